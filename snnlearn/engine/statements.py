@@ -1,0 +1,140 @@
+"""Translates one operation's statements into Numba source."""
+
+import ast
+from collections.abc import Callable, Iterable
+from functools import reduce
+
+import numpy as np
+
+from snnlearn.engine import operations as ops
+from snnlearn.engine.functions import BUILTINS
+from snnlearn.engine.memory import Memory
+from snnlearn.engine.noise import new_pool
+
+
+def indented(lines: Iterable[str], levels: int = 1) -> list[str]:
+    return ["    " * levels + line for line in lines]
+
+
+class Translator:
+    """Writes source in which `element` is the current neuron or synapse."""
+
+    def __init__(
+        self,
+        operation: ops.Operation,
+        label: str,
+        memory: Memory,
+        seeds: np.random.SeedSequence,
+        fault: Callable[[str], str],
+    ) -> None:
+        self._operation, self._label, self._memory = operation, label, memory
+        self._seeds, self._fault = seeds, fault
+        self._draws: list[str] = []
+        self._most_draws = 1
+
+    def once(self) -> list[str]:
+        self._draws, self._most_draws = [], 1
+        lines = self.statements(self._operation.once)
+        return ["count, turn = 1, 0", *self._draws, *lines] if self._draws else lines
+
+    def loop(
+        self, count: str, element: str, then: Iterable[str] = (), largest: int | None = None
+    ) -> list[str]:
+        """Run the per-element statements `count` times; `element` may depend on `turn`.
+
+        `largest` bounds `count`, where that is not simply the number of elements.
+        """
+        self._draws, self._most_draws = [], largest or len(self._operation.elements)
+        body = [f"element = {element}", *self.statements(self._operation.each), *then]
+        return [f"count = {count}", *self._draws, "for turn in range(count):", *indented(body)]
+
+    def statements(self, statements: Iterable[ops.Statement]) -> list[str]:
+        lines = []
+        for statement in statements:
+            value = self._expression(ast.parse(statement.expression.strip(), mode="eval").body)
+            if statement.guard:
+                value = (
+                    f"{value} if {self.read(statement.guard)} else {self.read(statement.target)}"
+                )
+            if self._is_boolean(statement.target):
+                value = f"({value}) != 0"
+            lines.append(f"{self._place(statement.target)} = {value}")
+        return lines
+
+    def read(self, name: str) -> str:
+        symbol = self._operation.symbols.get(name)
+        if isinstance(symbol, np.generic):
+            return self._memory.number(symbol)
+        return f"({self._place(name)} != 0)" if self._is_boolean(name) else self._place(name)
+
+    def _is_boolean(self, name: str) -> bool:
+        symbol = self._operation.symbols.get(name)
+        return isinstance(symbol, ops.Array) and symbol.values.dtype == bool
+
+    def _place(self, name: str) -> str:
+        symbol = self._operation.symbols.get(name)
+        if not isinstance(symbol, ops.Array):
+            return f"{self._label}_{name}"
+        index = {ops.ELEMENT: "element", ops.SHARED: "0"}.get(symbol.index)
+        return f"{self._memory.array(symbol.values)}[{index or self.read(symbol.index)}]"
+
+    def _expression(self, node: ast.expr) -> str:
+        def operand(child: ast.expr) -> ast.Name:
+            return ast.Name(self._expression(child))
+
+        match node:
+            case ast.Name(name):
+                return self.read(name)
+            case ast.Constant(float(value)):
+                # Brian2 writes some parameters, such as refractory periods, into the code.
+                return self._memory.number(value)
+            case ast.Constant(value):
+                return repr(value)
+            case ast.Call(ast.Name(name), arguments):
+                return self._call(name, [self._expression(argument) for argument in arguments])
+            case ast.BoolOp(operator, values):
+                # Without short cuts, the loop has no branches and can be vectorised.
+                sign = "&" if isinstance(operator, ast.And) else "|"
+                return reduce(lambda a, b: f"({a} {sign} {b})", map(self._expression, values))
+            case ast.UnaryOp(operator, value):
+                return f"({ast.unparse(ast.UnaryOp(operator, operand(value)))})"
+            case ast.BinOp(left, operator, right):
+                return f"({ast.unparse(ast.BinOp(operand(left), operator, operand(right)))})"
+            case ast.Compare(left, operators, [right]):
+                return f"({ast.unparse(ast.Compare(operand(left), operators, [operand(right)]))})"
+        raise ops.UnsupportedError(self._operation.name, f"the expression '{ast.unparse(node)}'")
+
+    def _call(self, name: str, arguments: list[str]) -> str:
+        number = self._memory.number
+        match self._operation.symbols.get(name):
+            case ops.Builtin("rand"):
+                return self._draw("take_uniform({}, {}, count)")
+            case ops.Builtin("randn"):
+                return self._normal()
+            case ops.Builtin("poisson"):
+                return f"generator.poisson({arguments[0]})"
+            case ops.Builtin(known) if known in BUILTINS:
+                return BUILTINS[known].format(*arguments)
+            case ops.Normal(mean, deviation):
+                return f"({number(mean)} + {number(deviation)} * {self._normal()})"
+            case ops.Binomial(trials, probability):
+                return f"generator.binomial({number(trials)}, {number(probability)})"
+            case ops.TimedTable(values, resolution, ticks_per_row):
+                sizes = ", ".join(map(number, (resolution, ticks_per_row, len(values))))
+                place = f"table_row({arguments[0]}, {sizes})"
+                if values.ndim == 2:
+                    columns = number(values.shape[1])
+                    fault = self._fault(f"reads a column that the TimedArray '{name}' lacks")
+                    place += (
+                        f" * {columns} + table_column({arguments[1]}, {columns}, fault, {fault})"
+                    )
+                return f"{self._memory.array(values)}[{place}]"
+        raise ops.UnsupportedError(self._operation.name, f"the function '{name}'")
+
+    def _normal(self) -> str:
+        return self._draw("take_normal({}, {}, count, generator)")
+
+    def _draw(self, take: str) -> str:
+        numbers, state = new_pool(self._memory, self._seeds.spawn(1)[0], self._most_draws)
+        self._draws.append(f"{numbers}_start = {take.format(numbers, state)}")
+        return f"{numbers}[{numbers}_start + turn]"

@@ -1,0 +1,77 @@
+"""Runs a compiled network in chunks, so that progress shows and Ctrl-C works."""
+
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import brian2 as b2
+import numpy as np
+
+from snnlearn.engine.brian_internals import PreparedRun, names_in_scope
+from snnlearn.engine.cache import compiled
+from snnlearn.engine.checks import check
+from snnlearn.engine.operations import Clock
+from snnlearn.engine.program import Program
+from snnlearn.errors import InputError
+
+CHUNK_SECONDS = 0.1
+
+
+def run(
+    network: b2.Network,
+    duration: b2.Quantity,
+    *,
+    seed: int | None = None,
+    namespace: Mapping[str, Any] | None = None,
+    progress: Callable[[float], None] | None = None,
+) -> None:
+    """Run a Brian2 network as one compiled loop, in place of `network.run(duration)`.
+
+    The same `seed` gives the same run; a call that continues a run gets fresh noise from it.
+    Names that the objects' own namespaces lack are looked up in `namespace` or, without one, in
+    the caller's scope. `progress` is called now and then with the share that is done.
+
+    Raises `UnsupportedError`, before any step, for a feature that the engine lacks. After Ctrl-C
+    the KeyboardInterrupt is passed on, and the network is whole at `network.t`.
+    """
+    is_time = b2.have_same_dimensions(duration, b2.second) and np.ndim(duration) == 0
+    if not (is_time and 0 <= float(duration) < np.inf):
+        raise InputError(f"duration must be a time of zero or more, like 2*second, not {duration}.")
+    start_ns = round(network.t_ * 1e9)
+    seeds = np.random.SeedSequence(seed, spawn_key=(start_ns,))
+    prepared = PreparedRun(network, duration, names_in_scope(1) if namespace is None else namespace)
+    try:
+        if prepared.clocks:
+            check(prepared.operations)
+            program = Program(prepared.operations, prepared.clocks, seeds)
+            _step(program, prepared.clocks, np.random.Generator(np.random.SFC64(seeds)), progress)
+    finally:
+        prepared.close()
+
+
+def _step(
+    program: Program,
+    clocks: list[Clock],
+    generator: np.random.Generator,
+    progress: Callable[[float], None] | None,
+) -> None:
+    def steps_left() -> int:
+        return sum(clock.end_step - int(clock.step[0]) for clock in clocks)
+
+    advance = compiled(program.source)
+    total, chunk = steps_left(), 16
+    try:
+        while before := steps_left():
+            started = time.perf_counter()
+            advance(*program.memory.tables(), generator, chunk)
+            pace = (before - steps_left()) / max(time.perf_counter() - started, 1e-6)
+            chunk = int(np.clip(pace * CHUNK_SECONDS, 1, 8 * chunk))
+            if program.fault:
+                raise InputError(program.fault)
+            for buffer in program.buffers:
+                buffer.make_room()
+            if progress:
+                progress(1 - steps_left() / total)
+    finally:
+        for buffer in program.buffers:
+            buffer.hand_back()

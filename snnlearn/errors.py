@@ -1,0 +1,16 @@
+"""What snnlearn raises when the fault is not its own."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A design, parameter or file cannot be used. The message names the cause."""
+
+
+def choices(word: str, known: Iterable[str]) -> str:
+    """The sentences that follow 'unknown X': the nearest valid name, then all of them."""
+    names = {name.lower(): name for name in known}
+    nearest = get_close_matches(word.lower(), names, n=1)
+    guess = f"Did you mean '{names[nearest[0]]}'? " if nearest else ""
+    return f"{guess}Choose from: {', '.join(names.values()) or 'none'}."

@@ -1,0 +1,246 @@
+"""Deterministic networks must come out as on Brian2's own NumPy target."""
+
+import brian2 as b2
+import numpy as np
+import pytest
+from brian2 import ms, mV, second
+
+from snnlearn import engine
+
+
+def everything(network):
+    """Every stored variable of every object, monitors included."""
+    state = {"t": np.asarray(network.t)}
+    for obj in network.sorted_objects:
+        for name, variable in getattr(obj, "variables", {}).items():
+            is_stored = isinstance(variable, b2.core.variables.ArrayVariable)
+            if is_stored and not name.startswith("_"):
+                state[obj.name, name] = np.array(variable.get_value())
+    return state
+
+
+def fused(network, duration):
+    engine.run(network, duration, namespace={})
+
+
+def native(network, duration):
+    network.run(duration, namespace={})
+
+
+def assert_matches(build, durations, runners=None):
+    states = []
+    for plan in ([native] * len(durations), runners or [fused] * len(durations)):
+        network = build()
+        for runner, duration in zip(plan, durations, strict=True):
+            runner(network, duration)
+        states.append(everything(network))
+    expected, actual = states
+    assert list(actual) == list(expected)
+    for key, values in expected.items():
+        np.testing.assert_allclose(actual[key], values, rtol=1e-9, atol=1e-15, err_msg=str(key))
+    return network
+
+
+def random_network(seed, method="euler", refractory="2*ms"):
+    """Sizes, wiring, delays and drives vary; the features are fixed, so it compiles once."""
+    rng = np.random.default_rng(seed)
+    clock = b2.Clock(rng.choice([0.25, 0.5, 1.0]) * ms, name="clock_main")
+    size, inputs = int(rng.integers(8, 70)), int(rng.integers(2, 9))
+    names = {
+        "tau": rng.uniform(8, 20) * ms,
+        "wave": b2.TimedArray(rng.uniform(0, 6, 20) * mV, dt=10 * ms),
+        "table": b2.TimedArray(rng.uniform(0, 3, (7, size)) * mV, dt=20 * ms),
+    }
+    common = {"clock": clock, "namespace": names}
+    pool = b2.NeuronGroup(1, "dx/dt = -x/(30*ms) : 1", method="exact", name="pool", **common)
+    cells = b2.NeuronGroup(
+        size,
+        """dv/dt = (drive + wave(t) + table(t, i) + g + gap - v - level*mV)/tau : volt (unless refractory)
+           dg/dt = -g/(5*ms) : volt
+           drive : volt
+           gap : volt
+           level : 1 (linked)
+           gain : 1 (shared)
+           fired : integer
+           odd : boolean""",  # noqa: E501
+        threshold="v > 10*mV",
+        reset="v = 0*mV; fired += 1; odd = not odd",
+        refractory=refractory,
+        method=method,
+        name="cells",
+        **common,
+    )
+    cells.level = b2.linked_var(pool, "x")
+    cells.drive = rng.uniform(5, 16, size) * mV
+    cells.run_regularly("gain = 1 + 0.2*sin(t/(20*ms))", dt=7 * ms, name="modulate")
+    split = int(rng.integers(2, size - 2))
+    front = b2.Subgroup(cells, 0, split, name="front")
+    back = b2.Subgroup(cells, split, size, name="back")
+    back.run_regularly("drive += 0.01*mV*int(odd)", dt=3 * ms, name="creep")
+    times = rng.choice(40, inputs * 2, replace=False) * ms
+    source = b2.SpikeGeneratorGroup(
+        inputs, np.arange(inputs * 2) % inputs, times, period=40 * ms, clock=clock, name="source"
+    )
+
+    def wire(pre, post, name, model="", **options):
+        synapses = b2.Synapses(pre, post, model, name=name, **options, **common)
+        i, j = np.nonzero(rng.random((len(pre), len(post))) < 0.5)
+        order = rng.permutation(len(i) + 1)
+        synapses.connect(i=np.append(i, 0)[order], j=np.append(j, 0)[order])
+        return synapses
+
+    feed = wire(source, back, "feed", on_pre="v_post += 2*mV", delay=rng.integers(0, 9) * ms)
+    plastic = wire(
+        back,
+        cells,
+        "plastic",
+        """dbefore/dt = -before/(20*ms) : 1 (event-driven)
+           dafter/dt = -after/(20*ms) : 1 (event-driven)
+           dw/dt = (0.5 - w)/(300*ms) : 1 (clock-driven)""",
+        on_pre={
+            "transmit": "g_post += w*gain_post*mV",
+            "learn": "before += 0.05; w = clip(w - after, 0, 1)",
+        },
+        on_post="after += 0.05; w = clip(w + before, 0, 1)",
+        method="exact",
+    )
+    plastic.w = rng.random(len(plastic))
+    plastic.transmit.delay = rng.uniform(0, 12, len(plastic)) * ms
+    plastic.post.delay = rng.uniform(0, 3, len(plastic)) * ms
+    junctions = wire(front, back, "junctions", "gap_post = 0.01*(v_pre - v_post) : volt (summed)")
+    pooling = wire(cells, pool, "pooling", on_pre="x_post += 0.02")
+    return b2.Network(
+        *(pool, cells, front, back, source, feed, plastic, junctions, pooling),
+        b2.SpikeMonitor(cells, name="spikes"),
+        b2.SpikeMonitor(back, variables=["g", "odd"], name="back_spikes"),
+        b2.SpikeMonitor(front, record=False, name="front_counts"),
+        b2.StateMonitor(back, ["v", "gain", "odd"], record=[1, 0], name="traces"),
+        b2.StateMonitor(plastic, "w", record=True, dt=11 * ms, when="end", name="weights"),
+        b2.PopulationRateMonitor(back, name="rates"),
+    )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_random_networks(seed):
+    network = assert_matches(lambda: random_network(seed), [250 * ms])
+    assert network["spikes"].num_spikes > 20
+    assert np.ptp(network["weights"].w[:], axis=1).max() > 0.05
+
+
+@pytest.mark.parametrize(
+    "runners", [(fused, fused, fused), (fused, native, fused), (native, fused, native)]
+)
+def test_a_run_continues_with_its_spikes_in_flight_on_either_engine(runners):
+    assert_matches(lambda: random_network(11), [63 * ms, 2.3 * ms, 80 * ms], runners)
+
+
+def test_store_and_restore_keep_spikes_in_flight():
+    network = random_network(12)
+    fused(network, 80 * ms)
+    network.store()
+    fused(network, 50 * ms)
+    first = everything(network)
+    network.restore()
+    fused(network, 50 * ms)
+    np.testing.assert_equal(everything(network), first)
+
+
+def test_integration_methods_and_kinds_of_refractoriness():
+    methods = ["exact", "exponential_euler", "rk2", "rk4", "heun", "milstein"]
+    periods = [3 * ms, "(1 + i)*ms", "v > 0.2", False, 2.5 * ms, 0 * ms]
+
+    def build():
+        network = b2.Network()
+        for method, period in zip(methods, periods, strict=True):
+            cells = b2.NeuronGroup(
+                4,
+                "dv/dt = (drive - v + w)/(10*ms) : 1\ndw/dt = -w/(40*ms) : 1\ndrive : 1 (constant)",
+                threshold="v > 1",
+                reset="v = 0.5; w -= 3" if period == "v > 0.2" else "v = 0; w -= 0.1",
+                refractory=period,
+                method=method,
+                dt=1 * ms,
+                name=f"cells_{method}",
+            )
+            cells.drive = [1.2, 2, 3, 8]
+            network.add(cells, b2.SpikeMonitor(cells, name=f"spikes_{method}"))
+        return network
+
+    network = assert_matches(build, [200 * ms])
+    assert all(network[f"spikes_{method}"].num_spikes > 4 for method in methods)
+
+
+def test_every_default_function_and_operator():
+    expressions = [
+        *(f"{name}(x)" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "exp", "expm1")),
+        *(f"{name}(x/4)" for name in ("arcsin", "arccos", "arctan", "log1p")),
+        *(f"{name}(x)" for name in ("exprel", "abs", "sign", "ceil", "floor", "int")),
+        *(f"{name}(x + 3)" for name in ("log", "log10", "sqrt")),
+        *("clip(x, -1, 0.5)", "clip(x, 0, inf)", "timestep(t, dt)", "t_in_timesteps", "pi*e*N"),
+        *("x % 0.7", "x // 0.7", "(i - 3) % 2", "(i - 3) // 2", "i / 2", "x**2", "2**x", "-x**3"),
+        *("int(x > 0 and i != 5 or not i > 1)", "x*int(x <= 0)", "slow", "(-x)**2 - (1 - x)"),
+    ]
+
+    def build():
+        model = "\n".join(f"y{place} : 1" for place in range(len(expressions)))
+        model += "\nx : 1\nslow = x*t/ms : 1 (constant over dt)"
+        cells = b2.NeuronGroup(7, model, dt=1 * ms, name="cells")
+        cells.x = [-2.5, -1.2, -0.3, 0, 0.4, 1, 2.7]
+        code = "\n".join(f"y{place} = {text}" for place, text in enumerate(expressions))
+        cells.run_regularly(code, when="end", name="evaluate")
+        return b2.Network(cells)
+
+    assert_matches(build, [3 * ms])
+
+
+def test_custom_events_indexed_links_and_inactive_objects():
+    def build():
+        lead = b2.NeuronGroup(
+            3,
+            "dv/dt = (1 + i)/(20*ms) : 1",
+            events={"top": "v > 1"},
+            method="euler",
+            dt=1 * ms,
+            name="lead",
+        )
+        lead.run_on_event("top", "v = 0")
+        follow = b2.NeuronGroup(5, "u : 1 (linked)\ntotal : 1", dt=1 * ms, name="follow")
+        follow.u = b2.linked_var(lead, "v", index=np.array([2, 2, 0, 1, 0]))
+        follow.run_regularly("total += u", name="add")
+        follow.run_regularly("total = -1", name="switched_off").active = False
+        options = {"on_pre": "total_post *= 0.5", "on_event": "top", "dt": 1 * ms}
+        synapses = b2.Synapses(lead, follow, name="halve", **options)
+        synapses.connect(n=2)
+        empty = b2.Synapses(lead, follow, name="empty", **options)
+        empty.connect(False)
+        return b2.Network(lead, follow, synapses, empty, b2.EventMonitor(lead, "top", name="tops"))
+
+    assert assert_matches(build, [100 * ms])["tops"].num_events > 20
+
+
+def busy_network(size, dt):
+    cells = b2.NeuronGroup(
+        size,
+        "dv/dt = (rate + kicks/second) : 1\nrate : Hz\nkicks : 1",
+        threshold="v > 1",
+        reset="v = 0",
+        method="euler",
+        dt=dt,
+        name="cells",
+    )
+    cells.rate = np.linspace(0.21, 1.5, size) / dt
+    cells.run_regularly("kicks *= 0.9", dt=7 * dt, name="fade")
+    synapses = b2.Synapses(cells, cells, on_pre="kicks_post += 0.001", dt=dt, name="ring")
+    synapses.connect(j="(i + 1) % N_post")
+    synapses.delay = (50 + np.arange(size) % 90) * dt
+    spikes = b2.SpikeMonitor(cells, name="spikes")
+    return b2.Network(cells, synapses, spikes, b2.StateMonitor(cells, "v", True, name="traces"))
+
+
+def test_full_buffers_lose_nothing():
+    network = assert_matches(lambda: busy_network(900, 1 * ms), [600 * ms])
+    assert network["spikes"].num_spikes > 2 * engine.recording.BUFFER_VALUES
+
+
+def test_two_clocks_stay_in_order_past_64_seconds():
+    assert assert_matches(lambda: busy_network(3, 3 * ms), [70 * second]).t == 70 * second
