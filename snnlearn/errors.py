@@ -1,6 +1,7 @@
 """What snnlearn raises when the fault is not its own."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -14,3 +15,12 @@ def choices(word: str, known: Iterable[str]) -> str:
     nearest = get_close_matches(word.lower(), names, n=1)
     guess = f"Did you mean '{names[nearest[0]]}'? " if nearest else ""
     return f"{guess}Choose from: {', '.join(names.values()) or 'none'}."
+
+
+@contextmanager
+def about(subject: str) -> Iterator[None]:
+    """Say whose fault it is, in front of any InputError raised inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{subject}: {error}") from None

@@ -1,0 +1,13 @@
+from . import engine as engine
+from . import plot as plot
+from .catalog import load_design as load_design
+from .catalog import load_model as load_model
+from .comparison import compare as compare
+from .design import Design as Design
+from .design import Schedule as Schedule
+from .errors import InputError as InputError
+from .model import Model as Model
+from .result import Result as Result
+from .result import load_result as load_result
+from .running import build_network as build_network
+from .running import run as run

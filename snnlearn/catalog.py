@@ -1,0 +1,96 @@
+"""Turns a name, a file or a line of notation into a design or a model."""
+
+import os
+import re
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from snnlearn import bundled
+from snnlearn.description import Description
+from snnlearn.design import Design
+from snnlearn.errors import InputError, about, choices
+from snnlearn.files import read_toml
+from snnlearn.model import Model
+
+INLINE_GROUP = "main"
+
+
+class ModelFile(Description):
+    description: str = ""
+    equations: str
+    parameters: dict[str, Any] = {}
+
+
+def load_design(source: str | os.PathLike[str] | Design) -> Design:
+    """A bundled design by name, a TOML file, or notation such as "60 A+ | 5 A?"."""
+    if isinstance(source, Design):
+        return source
+    path = _find(source, bundled.DESIGNS)
+    if path is not None:
+        content = read_toml(path)
+        with about(path.name):
+            return Design(**{"name": path.stem, **content})
+    text = str(source)
+    if re.fullmatch(r"[A-Za-z][a-z_]+(-?[\w]+)*", text[:100]):
+        raise InputError(f"There is no design '{text}'. {choices(text, bundled.DESIGNS)}")
+    return Design(groups={INLINE_GROUP: text})
+
+
+def load_model(source: str | os.PathLike[str] | type[Model] | Model, /, **parameters: Any) -> Model:
+    """A bundled model by name, a TOML file or a Model class, with some parameters changed.
+
+    A parameter that is not given takes its value from the bundled model with those equations.
+    """
+    if isinstance(source, Model):
+        with about(source.label):
+            return source.replace(**parameters)
+    if isinstance(source, type):
+        model_class, given = source, {}
+    elif (path := _find(source, bundled.MODELS)) is not None:
+        file = _read_model_file(path)
+        model_class, given = find_class(file.equations), {"name": path.stem, **file.parameters}
+    else:
+        raise InputError(f"There is no model '{source}'. {choices(str(source), bundled.MODELS)}")
+    with about(given.get("name", model_class.family())):
+        return model_class(**{**_bundled_values(model_class), **given, **parameters})
+
+
+def find_class(equations: str) -> type[Model]:
+    try:
+        found = resolve_name(equations)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"Cannot load the equations '{equations}': {error}.") from None
+    if not (isinstance(found, type) and issubclass(found, Model)):
+        raise InputError(f"The equations '{equations}' are not a subclass of snnlearn.Model.")
+    return found
+
+
+def class_path(model_class: type) -> str:
+    return f"{model_class.__module__}:{model_class.__qualname__}"
+
+
+def _find(source: str | os.PathLike[str], named: dict[str, Path]) -> Path | None:
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"Expected a name, a file or text, not {source!r}.")
+    if isinstance(source, str) and source.lower() in named:
+        return named[source.lower()]
+    is_file = os.path.isfile(source)  # noqa: PTH113 (Path raises on long notation)
+    if is_file or isinstance(source, os.PathLike) or source.lower().endswith(".toml"):
+        return Path(source)
+    return None
+
+
+def _read_model_file(path: Path) -> ModelFile:
+    content = read_toml(path)
+    with about(path.name):
+        return ModelFile(**content)
+
+
+def _bundled_values(model_class: type[Model]) -> dict[str, Any]:
+    for ancestor in model_class.__mro__:
+        path = bundled.MODELS.get(ancestor.family()) if issubclass(ancestor, Model) else None
+        if path and (file := _read_model_file(path)).equations == class_path(ancestor):
+            fields = model_class.model_fields  # a subclass's own defaults come first
+            return {key: value for key, value in file.parameters.items() if fields[key].is_required()}
+    return {}

@@ -1,0 +1,127 @@
+"""A design: groups in the notation, with their timing, salience and changes."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from snnlearn.description import Description
+from snnlearn.design.notation import Phase, TrialType, parse, write_cue
+from snnlearn.design.selection import Selection
+from snnlearn.errors import InputError, choices
+
+MOST_GROUPS = 1000
+MOST_CUES = 1000
+
+
+class Timing(Description):
+    cue_s: float = Field(default=1.0, ge=0.001, le=600)
+    gap_s: float = Field(default=0.0, ge=0, le=600)  # between the cues of a chain such as B>A
+    trace_s: float = Field(default=0.0, ge=0, le=600)  # from the last cue's end to the outcome
+    interval_s: float = Field(default=2.0, ge=0, le=3600)  # from the outcome to the next trial
+
+
+class Change(Selection):
+    """Other timing, or other parameters by model name, for some trials."""
+
+    timing: Mapping[str, float] = {}
+    parameters: Mapping[str, Mapping[str, Any]] = {}
+
+
+@dataclass(frozen=True)
+class TrialKind:
+    """A trial type in one phase of one group. Times are seconds from the first cue's onset."""
+
+    phase: int
+    type: TrialType
+    timing: Timing
+    parameters: Mapping[str, Mapping[str, Any]]
+
+    @property
+    def onsets(self) -> dict[str, float]:
+        pace = self.timing.cue_s + self.timing.gap_s
+        return {cue: link * pace for link, cues in enumerate(self.type.chain) for cue in cues}
+
+    @property
+    def last_onset(self) -> float:
+        return max(self.onsets.values(), default=0.0)
+
+    @property
+    def cue_end(self) -> float:
+        return self.last_onset + self.timing.cue_s
+
+    @property
+    def outcome_time(self) -> float:
+        return self.cue_end + self.timing.trace_s
+
+
+class Design(Description):
+    name: str = "design"
+    description: str = ""
+    groups: Mapping[str, str] = Field(min_length=1, max_length=MOST_GROUPS)
+    timing: Timing = Field(default_factory=Timing)
+    salience: Mapping[str, Annotated[float, Field(ge=0, le=1000)]] = {}
+    changes: tuple[Change, ...] = ()
+
+    def phases(self, group: str) -> tuple[Phase, ...]:
+        return parse(self.groups[group])
+
+    @property
+    def cues(self) -> tuple[str, ...]:
+        """Every cue, in order of first appearance."""
+        return tuple(dict.fromkeys(cue for _, _, type in self._entries() for cue in type.cues))
+
+    def salience_of(self, cue: str) -> float:
+        return self.salience.get(cue, self.salience.get(f"({cue})", 1.0))
+
+    def kinds(self, group: str) -> Iterator[TrialKind]:
+        """One kind for each entry of the group's notation, in the order written."""
+        for number, phase in enumerate(self.phases(group), start=1):
+            for type in phase.types:
+                timing, parameters = self.timing, dict[str, dict[str, Any]]()
+                for change in self.changes:
+                    if change.matches(group, number, type):
+                        timing = timing.replace(**change.timing)
+                        for model, values in change.parameters.items():
+                            parameters.setdefault(model, {}).update(values)
+                yield TrialKind(number, type, timing, parameters)
+
+    def _entries(self) -> Iterator[tuple[str, int, TrialType]]:
+        for group in self.groups:
+            for number, phase in enumerate(self.phases(group), start=1):
+                yield from ((group, number, type) for type in phase.types)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for group in self.groups:
+            if not group.strip() or not group.isprintable():
+                raise InputError(f"a group needs a readable name, not {group!r}.")
+            try:
+                self.phases(group)
+            except InputError as error:
+                raise InputError(f"group '{group}', {error}") from None
+        cues = self.cues
+        if len(cues) > MOST_CUES:
+            raise InputError(f"{len(cues):,} cues are too many. The limit is {MOST_CUES:,}.")
+        for cue in self.salience.keys() - {*cues, *map(write_cue, cues)}:
+            raise InputError(f"salience names '{cue}', which no trial has. {choices(cue, cues)}")
+        for number, change in enumerate(self.changes, start=1):
+            try:
+                self.timing.replace(**change.timing)
+                self._check_selection(change)
+            except InputError as error:
+                raise InputError(f"change {number}: {error}") from None
+        return self
+
+    def _check_selection(self, selection: Selection) -> None:
+        if selection.group not in (None, *self.groups):
+            unknown = str(selection.group)
+            raise InputError(f"unknown group '{unknown}'. {choices(unknown, self.groups)}")
+        if not any(selection.matches(*entry) for entry in self._entries()):
+            present = dict.fromkeys(
+                f"{type.label} in phase {phase}"
+                for group, phase, type in self._entries()
+                if selection.group in (None, group)
+            )
+            raise InputError(f"no trial matches. There are: {', '.join(present)}.")

@@ -1,0 +1,190 @@
+"""Parses the design notation, such as `60 A+ | 60 AB+ | 5 A? / 5 B?`."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NoReturn
+
+from snnlearn.errors import InputError, choices
+
+MOST_TRIALS = 100_000
+LARGEST_OUTCOME = 1e6
+ORDERS = ("shuffle", "listed")
+EMPTY_PHASE = "none"
+
+# Minus signs, dashes and primes as word processors and papers print them.
+TYPESET = str.maketrans(
+    dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-") | dict.fromkeys("\u2019\u2032", "'")
+)
+LETTER_CUE = r"[A-Z](?:\^[0-9]+)?'*"
+NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?"
+
+
+@dataclass(frozen=True)
+class TrialType:
+    label: str
+    chain: tuple[tuple[str, ...], ...]  # compounds of cues, each starting as the last one ends
+    size: float
+    probability: float
+    is_probe: bool
+
+    @property
+    def cues(self) -> tuple[str, ...]:
+        return tuple(cue for compound in self.chain for cue in compound)
+
+
+@dataclass(frozen=True)
+class Phase:
+    order: str  # "even", or one of ORDERS
+    counts: tuple[int, ...]
+    types: tuple[TrialType, ...]
+
+
+@lru_cache(maxsize=256)
+def parse(text: str) -> tuple[Phase, ...]:
+    """The phases of one group. A mistake raises InputError with its position."""
+    return _Parser(text).group()
+
+
+def write_cue(name: str) -> str:
+    """A cue's name as the notation spells it."""
+    return name if re.fullmatch(LETTER_CUE, name) else f"({name})"
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        self.text = text.translate(TYPESET)
+        self.place = 0
+        self.trials = 0
+
+    def group(self) -> tuple[Phase, ...]:
+        phases = [self.phase()]
+        while self.take(r"\s*\|"):
+            phases.append(self.phase())
+        self.take(r"\s*")
+        if self.peek(r"@"):
+            self.fail("only an outcome has a probability", "Write it as A+@0.25.")
+        if self.peek(r",[0-9]") and self.text[self.place - 1].isdigit():
+            self.fail("a comma in a number", "Use a decimal point, as in A+0.5.")
+        if self.peek(r"."):
+            self.fail(
+                f"unexpected {self.text[self.place]!r} after a trial type",
+                "Put / between trial types and | between phases, as in 10 A+ / 10 B- | 5 B?. "
+                "A size follows + directly: A+2, or A+-1 if aversive.",
+            )
+        if not self.trials:
+            self.fail("there are no trials", "Write at least one, as in 10 A+.", 0)
+        return tuple(phases)
+
+    def phase(self) -> Phase:
+        self.take(r"\s*")
+        if self.take(rf"(?i){EMPTY_PHASE}(?=\s*(\||$))"):
+            return Phase("even", (), ())
+        if self.peek(r"\||$"):
+            self.fail("this phase is empty", f"Write trials, as in 10 A+, or '{EMPTY_PHASE}'.")
+        order = self.take(rf"(?i)({'|'.join(ORDERS)})(?=[\s0-9])").lower()
+        if word := self.peek(r"[A-Za-z]{3,}(?=\s+[0-9])"):
+            self.fail(f"'{word[0]}' cannot open a phase", choices(word[0], ORDERS))
+        entries = [self.entry()]
+        while self.take(r"\s*/"):
+            entries.append(self.entry())
+        counts, types = zip(*entries, strict=True)
+        return Phase(order or "even", counts, types)
+
+    def entry(self) -> tuple[int, TrialType]:
+        self.take(r"\s*")
+        start = self.place
+        if self.peek(r"[0-9]*[.,][0-9]|-[0-9]"):
+            self.fail("a count is a positive whole number", "Write it as in 1000 A+.")
+        count = float(self.take(r"[0-9]+") or 1)
+        self.trials += int(min(count, MOST_TRIALS + 1))
+        if count == 0:
+            self.fail("a count of zero", "Leave this trial type out.", start)
+        if self.trials > MOST_TRIALS:
+            self.fail("too many trials", f"A group may have up to {MOST_TRIALS:,}.", start)
+        self.take(r"\s*")
+        return int(count), self.trial_type()
+
+    def trial_type(self) -> TrialType:
+        seen: set[str] = set()
+        chain = [self.compound(seen)]
+        while chain[-1] and self.take(r"\s*>\s*"):
+            chain.append(self.compound(seen))
+            if not chain[-1]:
+                self.fail("a cue must follow '>'", "Write it as in B>A+.")
+        cues = ">".join("".join(map(write_cue, compound)) for compound in chain)
+        if self.peek(r"\s+[A-Z(]"):
+            self.fail("a space between cues", "Cues given together touch, as in AB+.")
+        self.take(r"\s*")
+        start = self.place
+        sign = self.take(r"[-+?]")
+        if not sign:
+            self.explain_missing_sign(cues)
+        if sign == "?" and not cues:
+            self.fail("a probe needs a cue", "Write it as in B?.", start)
+        size, probability = self.outcome() if sign == "+" else (0.0, 1.0)
+        label = cues + "".join(self.text[start : self.place].split())
+        return TrialType(label, tuple(filter(None, chain)), size, probability, sign == "?")
+
+    def compound(self, seen: set[str]) -> tuple[str, ...]:
+        cues = []
+        while True:
+            start = self.place
+            if self.take(r"\("):
+                name = " ".join(self.take(r"[^()|]*").split())
+                if not self.take(r"\)"):
+                    self.fail("this bracket is not closed", "Write a name as in (tone)+.", start)
+                if not name or not name.isprintable():
+                    self.fail("a cue needs a readable name", "Write it as in (tone)+.", start)
+            elif not (name := self.take(LETTER_CUE)):
+                return tuple(cues)
+            if name in seen:
+                self.fail(f"cue {name} occurs twice in one trial", "Give one another name.", start)
+            seen.add(name)
+            cues.append(name)
+
+    def outcome(self) -> tuple[float, float]:
+        start = self.place
+        size = float(self.take(f"-?{NUMBER}") or 1)
+        if abs(size) > LARGEST_OUTCOME:
+            self.fail("this outcome is too large", f"The limit is {LARGEST_OUTCOME:,.0f}.", start)
+        if not self.take(r"\s*@\s*"):
+            return size, 1.0
+        start = self.place
+        probability = self.take(NUMBER)
+        if not probability or float(probability) > 1 or self.peek("%"):
+            self.fail("a probability runs from 0 to 1", "Write it as in A+@0.25.", start)
+        return size, float(probability)
+
+    def explain_missing_sign(self, cues: str) -> NoReturn:
+        if word := self.peek(r"[^\W\d_]+"):
+            self.fail(
+                f"'{word[0][:30]}' is not a cue",
+                "A cue is one capital letter, as in AB+, or a name in brackets, as in (tone)+.",
+            )
+        if self.peek(r"[^|/]"):
+            self.fail(
+                f"unexpected {self.text[self.place]!r}",
+                "A trial type is a count, cues, then + or - or ?, as in 10 AB+ or 10 (tone)-.",
+            )
+        example = cues or "A"
+        self.fail(
+            "the outcome is missing" if cues else "a trial type is missing",
+            f"Write {example}+ for an outcome, {example}- for none, or {example}? for a probe.",
+        )
+
+    def peek(self, pattern: str) -> re.Match[str] | None:
+        return re.compile(pattern, re.DOTALL).match(self.text, self.place)
+
+    def take(self, pattern: str) -> str:
+        found = self.peek(pattern)
+        self.place = found.end() if found else self.place
+        return found.group() if found else ""
+
+    def fail(self, cause: str, advice: str, place: int | None = None) -> NoReturn:
+        place = self.place if place is None else place
+        start = max(0, place - 50)
+        shown = "".join(c if c.isprintable() else " " for c in self.text[start : place + 20])
+        raise InputError(
+            f"at position {place + 1}, {cause}. {advice}\n  {shown}\n  {' ' * (place - start)}^"
+        )

@@ -1,0 +1,50 @@
+"""Reading users' files, and writing without ever leaving half of one."""
+
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from snnlearn.errors import InputError
+
+LARGEST_TEXT_BYTES = 200_000_000
+
+
+def read_text(path: Path) -> str:
+    try:
+        if path.stat().st_size > LARGEST_TEXT_BYTES:
+            raise InputError(f"{path} is larger than the limit of {LARGEST_TEXT_BYTES:,} bytes.")
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"{path} is not valid TOML: {error}. Text needs straight quotes, as in "
+            'name = "10 A+"; numbers take a decimal point; comments start with #.'
+        ) from None
+
+
+@contextmanager
+def whole_file(path: Path, overwrite: bool) -> Iterator[Path]:
+    """Yield a temporary name to write to. It becomes `path` only if the block ends well."""
+    if path.exists() and not overwrite:
+        raise InputError(f"{path} exists. Choose another name, or pass overwrite=True.")
+    draft = path.with_name(f".{uuid4().hex}.partial{path.suffix}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield draft
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None

@@ -1,0 +1,80 @@
+"""What every model is: frozen parameters, and a way to simulate a schedule."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import xarray as xr
+from pydantic import Field
+from pydantic.alias_generators import to_snake
+
+from snnlearn.description import Description
+from snnlearn.design import Schedule
+from snnlearn.errors import InputError, choices
+
+BY_TRIAL = ("subject", "trial")
+BY_CUE = ("subject", "trial", "cue")
+BY_TIME = ("subject", "trial", "time")
+
+
+def _ignore(_share: float) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Options:
+    """How to run, as opposed to what: none of this is part of the model."""
+
+    engine: str = "fused"
+    record: tuple[str, ...] = ()
+    progress: Callable[[float], None] = _ignore
+
+
+class Model(Description):
+    """Subclass this, declare parameters as fields, and write `simulate`."""
+
+    name: str = Field(default="", pattern=r"^[\w.+ =,-]*$")  # the label in tables and file names
+
+    recordable: ClassVar[tuple[str, ...]] = ()  # what `record=` may ask for
+    changeable: ClassVar[tuple[str, ...]] = ()  # parameters that may differ between trials
+
+    @classmethod
+    def family(cls) -> str:
+        """The name by which a design addresses this model."""
+        return to_snake(cls.__name__)
+
+    @property
+    def label(self) -> str:
+        return self.name or self.family()
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return self.model_dump(exclude={"name"})
+
+    @abstractmethod
+    def simulate(self, schedule: Schedule, options: Options) -> xr.Dataset:
+        """Return `expectation` and `outcome_error` by subject and trial, and anything else."""
+
+    def check(self, schedule: Schedule) -> None:
+        """Raise InputError if these trials cannot be simulated soundly."""
+
+    def bytes_needed(self, schedule: Schedule, options: Options) -> float:
+        """A rough peak of memory, so that what cannot fit is refused beforehand."""
+        return 32.0 * schedule.kind.size * len(schedule.cues)
+
+    def variants(self, schedule: Schedule) -> list[Self]:
+        """[kind]: this model, with the design's parameter changes for that kind of trial."""
+        variants = []
+        for kind in schedule.kinds:
+            changes = kind.parameters.get(self.family(), {})
+            for key in changes.keys() - set(self.changeable):
+                advice = choices(key, self.changeable)
+                raise InputError(f"a design cannot change '{key}' between trials. {advice}")
+            variants.append(self.replace(**changes) if changes else self)
+        return variants
+
+    def by_kind(self, parameter: str, schedule: Schedule) -> np.ndarray:
+        """[kind]: a parameter's value on that kind of trial."""
+        return np.array([getattr(variant, parameter) for variant in self.variants(schedule)])

@@ -1,0 +1,23 @@
+"""One progress bar, which appears only once a run has turned out to be long."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from tqdm.auto import tqdm
+
+PATIENCE_S = 2.0
+
+
+@contextmanager
+def progress_bar(label: str, show: bool = True) -> Iterator[Callable[[float], None]]:
+    """Yield a function that takes the share of the work that is done."""
+    with tqdm(
+        desc=label,
+        total=1.0,
+        delay=PATIENCE_S,
+        disable=not show,
+        leave=False,
+        mininterval=0.5,
+        bar_format="{desc} {percentage:3.0f}%|{bar}| {remaining} left",
+    ) as bar:
+        yield lambda share: bar.update(min(share, 1.0) - bar.n)

@@ -1,0 +1,1 @@
+"""Learning rules without spikes, vectorised over subjects."""

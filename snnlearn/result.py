@@ -1,0 +1,122 @@
+"""What a run returns: labelled arrays, a table of trials, and where they came from."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from snnlearn.description import Description
+from snnlearn.design import Design
+from snnlearn.errors import InputError, choices
+from snnlearn.netcdf import read_netcdf, write_netcdf
+
+MEASURES = ("expectation", "cue_error", "outcome_error")
+TRIAL_DIMS = ("group", "subject", "trial")
+SPIKE_COLUMNS = ("group", "subject", "trial", "cell", "time")
+LAST_TRIALS = 5
+
+
+class Provenance(Description):
+    """All that is needed to repeat a run."""
+
+    design: Design
+    model: str
+    equations: str  # module:class
+    parameters: dict[str, Any]
+    subjects: int
+    seed: int
+    engine: str
+    record: tuple[str, ...]
+    versions: dict[str, str]
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    data: xr.Dataset
+    provenance: Provenance
+
+    @property
+    def model(self) -> str:
+        return self.provenance.model
+
+    @property
+    def design(self) -> Design:
+        return self.provenance.design
+
+    @property
+    def seed(self) -> int:
+        return self.provenance.seed
+
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        """One row per group, subject and trial."""
+        data = self.data
+        real = data["trial_type"].to_numpy() != ""  # shorter groups are padded
+        group, subject, trial = np.nonzero(real)
+        return pd.DataFrame(
+            {
+                "model": self.model,
+                "group": data["group"].to_numpy()[group],
+                "subject": data["subject"].to_numpy()[subject],
+                "phase": data["phase"].to_numpy()[group, trial],
+                "trial": data["trial"].to_numpy()[trial],
+                **{
+                    name: data[name].to_numpy()[real] if name in data else np.nan
+                    for name in ("trial_type", "outcome", *MEASURES)
+                },
+            }
+        )
+
+    def summary(self) -> pd.DataFrame:
+        """What was learned: the expectation over each trial type's last 5 trials in each phase.
+
+        `mean` and `sd` are across subjects.
+        """
+        keys = ["group", "phase", "trial_type"]
+        last = self.trials.groupby([*keys, "subject"], sort=False).tail(LAST_TRIALS)
+        by_subject = last.groupby([*keys, "subject"], sort=False)["expectation"].mean()
+        table = by_subject.groupby(keys, sort=False).agg(mean="mean", sd="std")
+        written = dict.fromkeys(
+            (group, kind.phase, kind.type.label)
+            for group in self.design.groups
+            for kind in self.design.kinds(group)
+        )
+        return table.loc[list(written)]
+
+    def spikes(self, population: str = "vta") -> pd.DataFrame:
+        """One row per spike. `time` is in seconds from the onset of that trial's first cue."""
+        recorded = [str(d).removesuffix("_spike") for d in self.data.dims if "_spike" in str(d)]
+        if population not in recorded:
+            advice = choices(population, recorded)
+            raise InputError(f"'{self.model}' has no spikes of '{population}' recorded. {advice}")
+        columns = {key: self.data[f"{population}_spike_{key}"].to_numpy() for key in SPIKE_COLUMNS}
+        columns["group"] = pd.Categorical.from_codes(columns["group"], list(self.design.groups))
+        return pd.DataFrame(columns)
+
+    def save(self, path: str | PathLike[str], overwrite: bool = False) -> None:
+        """Write a netCDF file that `load_result` opens."""
+        write_netcdf(Path(path), self.data, self.provenance.model_dump_json(), overwrite)
+
+    def _heading(self) -> str:
+        origin = self.provenance
+        return (
+            f"{origin.model} on {origin.design.name}: {origin.subjects} subject(s) a group, "
+            f"seed {origin.seed}. Expectation over the last {LAST_TRIALS} trials of each type."
+        )
+
+    def __repr__(self) -> str:
+        table = self.summary().dropna(axis=1).round(2).to_string(max_rows=40)
+        return "\n".join([self._heading(), table, *self.provenance.warnings])
+
+
+def load_result(path: str | PathLike[str]) -> Result:
+    """Open a file that `Result.save` or the command line wrote."""
+    data, provenance = read_netcdf(Path(path))
+    return Result(data, Provenance(**json.loads(provenance)))
