@@ -39,6 +39,7 @@ class Model(Description):
 
     recordable: ClassVar[tuple[str, ...]] = ()  # what `record=` may ask for
     changeable: ClassVar[tuple[str, ...]] = ()  # parameters that may differ between trials
+    honours: ClassVar[tuple[str, ...]] = ()  # kinds of intervention
 
     @classmethod
     def family(cls) -> str:

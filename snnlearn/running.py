@@ -13,11 +13,11 @@ import psutil
 from pydantic import Field
 
 from snnlearn import bundled
-from snnlearn.assembly import assemble
 from snnlearn.catalog import class_path, load_design, load_model
 from snnlearn.description import Description
 from snnlearn.design import Design, Schedule, draw_schedules
 from snnlearn.errors import InputError, about, choices
+from snnlearn.joining import join_groups
 from snnlearn.model import Model, Options
 from snnlearn.progress import progress_bar
 from snnlearn.result import Provenance, Result
@@ -52,7 +52,7 @@ class Plan:
         notes = tuple(note for part in parts for note in part.attrs.pop("warnings", ()))
         for note in notes:
             warnings.warn(note, RangeWarning, stacklevel=3)
-        return Result(assemble(self.schedules, parts), self.provenance.replace(warnings=notes))
+        return Result(join_groups(self.schedules, parts), self.provenance.replace(warnings=notes))
 
 
 class RangeWarning(UserWarning):
@@ -108,6 +108,8 @@ def plan(
     with about(model.label):
         for name in set(options.record) - set(model.recordable):
             raise InputError(f"cannot record '{name}'. {choices(name, model.recordable)}")
+        if lacking := beyond(model, design):
+            raise InputError(f"this model cannot honour the intervention {lacking}.")
         longest = max(sum(sum(p.counts) for p in design.phases(group)) for group in design.groups)
         table_bytes = BYTES_PER_TRIAL * len(design.groups) * request.subjects * longest
         check_memory(table_bytes)
@@ -126,6 +128,11 @@ def plan(
         **dict(request),
     )
     return Plan(model, schedules, options, provenance)
+
+
+def beyond(model: Model, design: Design) -> str:
+    """The design's interventions that mean nothing in this model, as text."""
+    return ", ".join(sorted({each.kind for each in design.interventions} - set(model.honours)))
 
 
 def check_memory(needed: float) -> None:

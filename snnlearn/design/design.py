@@ -7,9 +7,10 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from snnlearn.description import Description
+from snnlearn.design.interventions import Intervention, Window
 from snnlearn.design.notation import Phase, TrialType, parse, write_cue
 from snnlearn.design.selection import Selection
-from snnlearn.errors import InputError, choices
+from snnlearn.errors import InputError, about, choices
 
 MOST_GROUPS = 1000
 MOST_CUES = 1000
@@ -37,6 +38,7 @@ class TrialKind:
     type: TrialType
     timing: Timing
     parameters: Mapping[str, Mapping[str, Any]]
+    interventions: tuple[Intervention, ...]
 
     @property
     def onsets(self) -> dict[str, float]:
@@ -55,6 +57,10 @@ class TrialKind:
     def outcome_time(self) -> float:
         return self.cue_end + self.timing.trace_s
 
+    def span(self, window: Window) -> tuple[float, float]:
+        event = {"cue": 0.0, "last_cue": self.last_onset, "outcome": self.outcome_time}[window.at]
+        return event + window.start_s, event + window.start_s + window.duration_s
+
 
 class Design(Description):
     name: str = "design"
@@ -63,6 +69,7 @@ class Design(Description):
     timing: Timing = Field(default_factory=Timing)
     salience: Mapping[str, Annotated[float, Field(ge=0, le=1000)]] = {}
     changes: tuple[Change, ...] = ()
+    interventions: tuple[Intervention, ...] = ()
 
     def phases(self, group: str) -> tuple[Phase, ...]:
         return parse(self.groups[group])
@@ -76,16 +83,17 @@ class Design(Description):
         return self.salience.get(cue, self.salience.get(f"({cue})", 1.0))
 
     def kinds(self, group: str) -> Iterator[TrialKind]:
-        """One kind for each entry of the group's notation, in the order written."""
+        """Each phase's different trial types, in the order written."""
         for number, phase in enumerate(self.phases(group), start=1):
-            for type in phase.types:
+            for type in dict.fromkeys(phase.types):
                 timing, parameters = self.timing, dict[str, dict[str, Any]]()
                 for change in self.changes:
                     if change.matches(group, number, type):
                         timing = timing.replace(**change.timing)
                         for model, values in change.parameters.items():
                             parameters.setdefault(model, {}).update(values)
-                yield TrialKind(number, type, timing, parameters)
+                applied = tuple(i for i in self.interventions if i.matches(group, number, type))
+                yield TrialKind(number, type, timing, parameters, applied)
 
     def _entries(self) -> Iterator[tuple[str, int, TrialType]]:
         for group in self.groups:
@@ -97,21 +105,20 @@ class Design(Description):
         for group in self.groups:
             if not group.strip() or not group.isprintable():
                 raise InputError(f"a group needs a readable name, not {group!r}.")
-            try:
+            with about(f"group '{group}'"):
                 self.phases(group)
-            except InputError as error:
-                raise InputError(f"group '{group}', {error}") from None
         cues = self.cues
         if len(cues) > MOST_CUES:
             raise InputError(f"{len(cues):,} cues are too many. The limit is {MOST_CUES:,}.")
         for cue in self.salience.keys() - {*cues, *map(write_cue, cues)}:
             raise InputError(f"salience names '{cue}', which no trial has. {choices(cue, cues)}")
         for number, change in enumerate(self.changes, start=1):
-            try:
+            with about(f"change {number}"):
                 self.timing.replace(**change.timing)
                 self._check_selection(change)
-            except InputError as error:
-                raise InputError(f"change {number}: {error}") from None
+        for number, intervention in enumerate(self.interventions, start=1):
+            with about(f"intervention {number}"):
+                self._check_selection(intervention)
         return self
 
     def _check_selection(self, selection: Selection) -> None:

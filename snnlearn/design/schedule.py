@@ -38,8 +38,8 @@ class Schedule:
         """[kind]: false for probes."""
         return np.array([not kind.type.is_probe for kind in self.kinds])
 
-    def times(self, step_s: float) -> np.ndarray:
-        """The starts of the steps in which a trial is recorded. One of them is time zero."""
+    def step_edges(self, step_s: float) -> np.ndarray:
+        """The edges of the steps in which a trial is recorded. One of them is time zero."""
         first, last = -BASELINE_S / step_s, (self.latest_outcome + AFTERMATH_S) / step_s
         return (np.arange(np.floor(first + 1e-9), np.ceil(last - 1e-9) + 1) * step_s).round(9)
 
@@ -62,13 +62,14 @@ def draw_schedules(design: Design, subjects: int, seed: int) -> list[Schedule]:
     for number, (group, kinds) in enumerate(zip(design.groups, kinds_by_group, strict=True)):
         size = np.array([kind.type.size for kind in kinds])
         probability = np.array([kind.type.probability for kind in kinds])
-        orders, outcomes, first_kind = [], [], 0
+        places = {(kind.phase, kind.type): place for place, kind in enumerate(kinds)}
+        orders, outcomes = [], []
         for place, phase in enumerate(design.phases(group)):
-            order = first_kind + _order(phase, subjects, _stream(seed, number, ORDER, place))
+            entries = np.array([places[place + 1, type] for type in phase.types], int)
+            order = entries[_order(phase, subjects, _stream(seed, number, ORDER, place))]
             chance = _stream(seed, number, CHANCE, place).random(order.shape)
             orders.append(order)
             outcomes.append(np.where(chance < probability[order], size[order], 0.0))
-            first_kind += len(phase.types)
         schedules.append(
             Schedule(
                 group=group,

@@ -1,7 +1,5 @@
 """Picks out the trials to which a change or an intervention applies."""
 
-from pydantic import Field
-
 from snnlearn.description import Description
 from snnlearn.design.notation import TrialType, parse
 
@@ -10,13 +8,13 @@ class Selection(Description):
     """A field that is left out matches every trial."""
 
     group: str | None = None
-    phase: int | None = Field(default=None, ge=1)
+    phase: int | tuple[int, ...] | None = None
     trial_type: str | None = None
 
     def matches(self, group: str, phase: int, trial_type: TrialType) -> bool:
         label = self.trial_type and parse(self.trial_type)[0].types[0].label
         return (
             self.group in (None, group)
-            and self.phase in (None, phase)
+            and (phase in self.phase if isinstance(self.phase, tuple) else self.phase in (None, phase))
             and label in (None, trial_type.label)
         )

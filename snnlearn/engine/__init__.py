@@ -2,6 +2,6 @@
 
 from snnlearn.engine.brian_internals import numpy_target, runtime_device
 from snnlearn.engine.operations import UnsupportedError
-from snnlearn.engine.stepping import run
+from snnlearn.engine.stepping import Runner, run
 
-__all__ = ["UnsupportedError", "numpy_target", "run", "runtime_device"]
+__all__ = ["Runner", "UnsupportedError", "numpy_target", "run", "runtime_device"]

@@ -58,9 +58,14 @@ def names_in_scope(frames_up: int) -> dict[str, Any]:
 
 
 class PreparedRun:
-    """A network that is ready to be stepped for `duration`."""
+    """A network that is ready to be stepped for `duration`.
 
-    def __init__(self, network: b2.Network, duration: b2.Quantity, namespace: Mapping) -> None:
+    With `again`, the code that Brian2 derived for the last run is kept, and only data is reread.
+    """
+
+    def __init__(
+        self, network: b2.Network, duration: b2.Quantity, namespace: Mapping, again: bool
+    ) -> None:
         if not isinstance(b2.get_device(), RuntimeDevice):
             raise UnsupportedError(network.name, "a standalone device")
         if hasattr(network, "_update_magic_objects"):
@@ -80,7 +85,11 @@ class PreparedRun:
             self._clocks[clock.id] = ops.Clock(step, time, clock.dt_, int(clock._i_end))
         network._clocks = set(clocks)
         with numpy_target():
-            network.before_run(namespace)
+            if not again:
+                network.before_run(namespace)
+            for obj in active if again else ():
+                if isinstance(obj, b2.SpikeGeneratorGroup):
+                    obj.before_run(namespace)  # sorts new spike times into steps
         self.clocks = list(self._clocks.values())
         self.operations = [
             self._operation(obj) for obj in active if getattr(obj, "codeobj", None) is not None

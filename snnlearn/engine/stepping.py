@@ -34,19 +34,43 @@ def run(
     Raises `UnsupportedError`, before any step, for a feature that the engine lacks. After Ctrl-C
     the KeyboardInterrupt is passed on, and the network is whole at `network.t`.
     """
-    is_time = b2.have_same_dimensions(duration, b2.second) and np.ndim(duration) == 0
-    if not (is_time and 0 <= float(duration) < np.inf):
-        raise InputError(f"duration must be a time of zero or more, like 2*second, not {duration}.")
-    start_ns = round(network.t_ * 1e9)
-    seeds = np.random.SeedSequence(seed, spawn_key=(start_ns,))
-    prepared = PreparedRun(network, duration, names_in_scope(1) if namespace is None else namespace)
-    try:
-        if prepared.clocks:
-            check(prepared.operations)
-            program = Program(prepared.operations, prepared.clocks, seeds)
-            _step(program, prepared.clocks, np.random.Generator(np.random.SFC64(seeds)), progress)
-    finally:
-        prepared.close()
+    names = names_in_scope(1) if namespace is None else namespace
+    Runner(network, names).run(duration, seed=seed, progress=progress)
+
+
+class Runner:
+    """Runs one network many times, without Brian2 deriving its code again each time.
+
+    Between runs you may set variables and spike times, and call `network.restore()`. After any
+    other change, such as to a namespace, a time step or the list of objects, make a new Runner.
+    """
+
+    def __init__(self, network: b2.Network, namespace: Mapping[str, Any] | None = None) -> None:
+        self._network, self._namespace = network, namespace or {}
+        self._has_run = False
+
+    def run(
+        self,
+        duration: b2.Quantity,
+        *,
+        seed: int | None = None,
+        progress: Callable[[float], None] | None = None,
+    ) -> None:
+        is_time = b2.have_same_dimensions(duration, b2.second) and np.ndim(duration) == 0
+        if not (is_time and 0 <= float(duration) < np.inf):
+            raise InputError(f"duration must be a time from 0 up, like 2*second, not {duration}.")
+        start_ns = round(self._network.t_ * 1e9)
+        seeds = np.random.SeedSequence(seed, spawn_key=(start_ns,))
+        prepared = PreparedRun(self._network, duration, self._namespace, again=self._has_run)
+        self._has_run = True
+        try:
+            if prepared.clocks:
+                check(prepared.operations)
+                program = Program(prepared.operations, prepared.clocks, seeds)
+                generator = np.random.Generator(np.random.SFC64(seeds))
+                _step(program, prepared.clocks, generator, progress)
+        finally:
+            prepared.close()
 
 
 def _step(

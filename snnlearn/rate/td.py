@@ -33,7 +33,7 @@ class TD(Model):
     changeable = ("learning_rate",)
 
     def simulate(self, schedule: Schedule, options: Options) -> xr.Dataset:
-        times = schedule.times(self.step_ms / 1000)
+        times = schedule.step_edges(self.step_ms / 1000)[:-1]
         (subjects, trials), steps = schedule.kind.shape, len(times)
         zero = int(np.searchsorted(times, 0))
         onsets = [
@@ -83,7 +83,7 @@ class TD(Model):
         )
 
     def check(self, schedule: Schedule) -> None:
-        if (steps := len(schedule.times(self.step_ms / 1000))) > MOST_STEPS:
+        if (steps := len(schedule.step_edges(self.step_ms / 1000))) > MOST_STEPS:
             raise InputError(f"a trial has {steps:,} steps; the limit is {MOST_STEPS:,}.")
         # Past this gain, a ripple from one tap to the next grows as it travels along the line.
         limit = 2 * (1 + self.gamma * self.trace_decay) / (1 + self.gamma)
@@ -103,7 +103,7 @@ class TD(Model):
                 )
 
     def bytes_needed(self, schedule: Schedule, options: Options) -> float:
-        steps = len(schedule.times(self.step_ms / 1000))
+        steps = len(schedule.step_edges(self.step_ms / 1000))
         taps = 8.0 * len(schedule.subjects) * len(schedule.cues) * steps
         return super().bytes_needed(schedule, options) + taps + 40.0 * schedule.kind.size * steps
 

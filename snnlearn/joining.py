@@ -1,4 +1,4 @@
-"""Joins what a model returned for each group into one labelled dataset."""
+"""Joins what a model returned for some subjects, and for each group, into one dataset."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,17 @@ from snnlearn.errors import InputError
 from snnlearn.model import BY_TRIAL
 
 
-def assemble(schedules: Sequence[Schedule], parts: Sequence[xr.Dataset]) -> xr.Dataset:
+def join_subjects(parts: Sequence[xr.Dataset]) -> xr.Dataset:
+    """Every variable's first axis is its subjects, or a list of spikes."""
+    variables = {
+        name: xr.Variable.concat([part[name].variable for part in parts], first.dims[0])
+        for name, first in parts[0].data_vars.items()
+    }
+    warnings = [note for part in parts for note in part.attrs.get("warnings", ())]
+    return xr.Dataset(variables, parts[0].coords, {"warnings": warnings})
+
+
+def join_groups(schedules: Sequence[Schedule], parts: Sequence[xr.Dataset]) -> xr.Dataset:
     for name in ("expectation", "outcome_error"):
         if name not in parts[0] or parts[0][name].dims != BY_TRIAL:
             raise InputError(f"A model's simulate() must return '{name}' by subject and trial.")

@@ -1,0 +1,59 @@
+"""What an experimenter does to the brain on some trials."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from snnlearn.design.selection import Selection
+
+
+class Window(Selection):
+    """Starts `start_s` after the event `at`, which happens whether or not an outcome is given."""
+
+    at: Literal["cue", "last_cue", "outcome"]
+    start_s: float = Field(default=0.0, ge=-0.5, le=600)
+    duration_s: float = Field(default=0.2, ge=0.001, le=600)
+
+
+class DriveVTA(Window):
+    """Light that is worth `spikes` extra spikes in every dopamine cell; negative inhibits."""
+
+    kind: Literal["drive_vta"] = "drive_vta"
+    spikes: float = Field(default=1.0, ge=-10, le=10)
+
+
+class SilenceVTA(Window):
+    """Dopamine cells neither fire nor take in input. Downstream, that is a pause."""
+
+    kind: Literal["silence_vta"] = "silence_vta"
+
+
+class ClampVTA(Window):
+    """Dopamine cells keep their own pace and ignore their input: no burst, and no pause."""
+
+    kind: Literal["clamp_vta"] = "clamp_vta"
+
+
+class BlockPlasticity(Selection):
+    kind: Literal["block_plasticity"] = "block_plasticity"
+    pathway: Literal["d1", "d2", "both"]
+
+
+class Lesion(Selection):
+    kind: Literal["lesion"] = "lesion"
+    population: Literal["cortex", "d1", "d2", "vta"]
+    share: float = Field(ge=0, le=1)
+
+
+class ScaleDopamine(Selection):
+    """Each spike releases `factor` times as much. If `adapted`, the synapses' set point follows."""
+
+    kind: Literal["scale_dopamine"] = "scale_dopamine"
+    factor: float = Field(ge=0, le=10)
+    adapted: bool = True
+
+
+Intervention = Annotated[
+    DriveVTA | SilenceVTA | ClampVTA | BlockPlasticity | Lesion | ScaleDopamine,
+    Field(discriminator="kind"),
+]

@@ -1,0 +1,279 @@
+"""The dopamine circuit, as Brian2 groups and synapses.
+
+    cue --delay lines--> cortex --plastic--> striatum D1, D2 --fast minus delayed--> VTA <-- outcome
+                                    ^                                                 |
+                                    +-------------------- dopamine -------------------+
+
+No Python computes a value or an error during a run. The error exists only as VTA spikes, and
+weights change only through the dopamine that those spikes release.
+"""
+
+from typing import Any
+
+import brian2 as b2
+import numpy as np
+import xarray as xr
+from brian2 import Hz, ms, mV, pA, pF, second
+
+from snnlearn.design import Schedule
+from snnlearn.spiking import decoding, manipulations
+from snnlearn.spiking.anatomy import Anatomy
+from snnlearn.spiking.model import Spiking
+from snnlearn.spiking.neurons import leaky_cells
+from snnlearn.spiking.rig import Rig
+from snnlearn.spiking.three_factor import Dopamine, add_to_tag
+from snnlearn.spiking.timeline import Timeline
+
+# Any cortical activity lifts the striatum into its up state, and more cues lift it no further.
+UP_STATE = """
+dcortex_rate/dt = -cortex_rate/tau_synapse : Hz
+I_up = I_up_state*clip(cortex_rate/rate_for_up_state, 0, 1) : amp (constant over dt)
+"""
+STRIATUM = """
+dactivity/dt = -activity/tau_activity : 1
+I_up : amp (linked)
+polarity : 1 (constant)
+blocked : 1
+"""
+
+# Each cortical spike also evokes feed-forward inhibition as large as the starting weight.
+TRANSMIT = "I_syn_post += w - w_start"
+HEBBIAN_TAG = "tag_size*salience_pre*polarity_post*activity_post"
+
+# A pacemaker ramps to threshold without a leak. So its extra spikes count the charge it was
+# given, a large negative error makes a long pause, and its resting rate is exactly known.
+PACEMAKER = """
+dv/dt = awake*((I_pace + int(clamped == 0)*I_syn + I_light)/C + sigma*xi) : volt
+awake = int(silenced == 0) : 1
+I_syn : amp (linked)
+I_pace : amp (constant)
+I_light : amp
+clamped : 1
+silenced : 1
+"""
+VTA_RESET, VTA_THRESHOLD, VTA_CAPACITANCE = -55 * mV, -45 * mV, 100 * pF
+SPIKE_CHARGE = VTA_CAPACITANCE * (VTA_THRESHOLD - VTA_RESET)
+
+# All VTA cells get the same synaptic current, so it is integrated once.
+VTA_INPUT = """
+dI_syn/dt = -I_syn/tau_synapse : amp
+spikes : 1
+signed_spikes : 1
+"""
+# The same striatal spike arrives twice, with opposite signs: gamma V(t) - V(t - delay).
+VALUE_PATHWAYS = {
+    "fast": "I_syn_post += gamma*polarity_pre*I_value; spikes_post += 1; signed_spikes_post += polarity_pre",
+    "delayed": "I_syn_post -= polarity_pre*I_value",
+}
+
+OUTCOME_CELLS = 100  # appetitive; as many again are aversive
+SPIKES_PER_OUTCOME = 200  # from all of them, for a size of 1
+
+
+class Circuit(Rig):
+    def __init__(self, model: Spiking, schedule: Schedule, record: tuple[str, ...]) -> None:
+        super().__init__(model, schedule)
+        self.model, self.anatomy = model, Anatomy(model, schedule)
+        self.delay = self.whole_steps(model.value_delay_ms * ms)
+        self.cortex = self.make_cortex()
+        self.striatum = self.make_striatum()
+        self.vta = self.make_vta()
+        self.make_value_pathways()
+        self.make_outcome_afferents()
+        self.make_plastic_synapses()
+        self.wire_switches(manipulations.switches(self.anatomy, SPIKE_CHARGE))
+        self.attach_electrodes(("vta_spikes", *record))
+
+    def make_cortex(self) -> b2.NeuronGroup:
+        """Each cue's onset sets off a chain of bursts: the textbook's u(t - tau)."""
+        model, anatomy = self.model, self.anatomy
+        cortex = self._leaky_cells(
+            "cortex",
+            len(anatomy.cortex_cue),
+            tau_membrane=model.cortex_tau_ms * ms,
+            tau_synapse=model.cortex_burst_tau_ms * ms,
+            equations="salience : 1 (constant)\nkick : amp (constant)\n",
+        )
+        cortex.salience = anatomy.cortex_salience
+        cues = self.stimulus(anatomy.cue_slots, "cues")
+        wiring = anatomy.cortex_cue, np.arange(len(cortex))
+        lines = self.connect(cues, cortex, "delay_lines", wiring, on_pre="I_syn_post += kick_post")
+        lines.delay = self.whole_steps(anatomy.cortex_delay_s * second)
+        return cortex
+
+    def make_striatum(self) -> b2.NeuronGroup:
+        """The first half are D1 cells, which raise the value; the rest are D2, which lower it."""
+        model, size = self.model, self.model.striatum_cells
+        tau_synapse = model.striatum_synapse_tau_ms * ms
+        striatum = self._leaky_cells(
+            "striatum",
+            2 * size,
+            tau_membrane=model.striatum_tau_ms * ms,
+            tau_synapse=tau_synapse,
+            noise=model.striatum_noise_mv * mV,
+            current="I_bias + I_up + I_syn",
+            equations=STRIATUM,
+            on_spike="activity = int(blocked == 0)",
+            namespace={
+                "I_bias": model.striatum_bias_pa * pA,
+                "tau_activity": model.activity_tau_ms * ms,
+            },
+        )
+        striatum.polarity = np.repeat([1, -1], size)
+        self.add(b2.Subgroup(striatum, 0, size, name="d1"))
+        self.add(b2.Subgroup(striatum, size, 2 * size, name="d2"))
+
+        up_state = self._pool(
+            "up_state",
+            UP_STATE,
+            tau_synapse=tau_synapse,
+            I_up_state=model.striatum_up_state_pa * pA,
+            rate_for_up_state=model.cortex_cells_per_s * Hz,
+        )
+        self.connect(
+            self.cortex,
+            up_state,
+            "cortex_to_up_state",
+            on_pre="cortex_rate_post += 1/tau_synapse",
+            namespace={"tau_synapse": tau_synapse},
+        )
+        striatum.I_up = b2.linked_var(up_state, "I_up")
+        return striatum
+
+    def make_vta(self) -> b2.NeuronGroup:
+        model, ramp = self.model, VTA_THRESHOLD - VTA_RESET
+        sigma = model.vta_irregularity * ramp * np.sqrt(model.vta_rate_hz * Hz)
+        vta = b2.NeuronGroup(
+            model.vta_cells,
+            PACEMAKER,
+            threshold="v > v_threshold",
+            reset="v -= ramp",  # the overshoot is kept, so no charge is lost at any time step
+            method="euler",
+            namespace={
+                "C": VTA_CAPACITANCE,
+                "v_threshold": VTA_THRESHOLD,
+                "ramp": ramp,
+                "sigma": sigma,
+            },
+            clock=self.clock,
+            name="vta",
+        )
+        vta.I_pace = self.anatomy.vta_rates_hz * Hz * SPIKE_CHARGE
+        self.vta_input = self._pool(
+            "vta_input", VTA_INPUT, tau_synapse=model.vta_synapse_tau_ms * ms
+        )
+        vta.I_syn = b2.linked_var(self.vta_input, "I_syn")
+        return self.add(vta)
+
+    def make_value_pathways(self) -> None:
+        """Scaled so that a rise of 1 in value gives each VTA cell one extra spike."""
+        model = self.model
+        spikes_per_value = model.striatum_cells * model.value_scale_hz * Hz * self.delay
+        self.connect(
+            self.striatum,
+            self.vta_input,
+            "value_pathways",
+            on_pre=VALUE_PATHWAYS,
+            delay={"fast": 0 * ms, "delayed": self.delay},
+            namespace={
+                "I_value": self._vta_current(1 / spikes_per_value),
+                "gamma": float(np.exp(-self.delay / (model.horizon_s * second))),
+            },
+        )
+        counts = ["spikes", "signed_spikes"]
+        self.striatal_counts = self.add(
+            b2.StateMonitor(self.vta_input, counts, 0, clock=self.sampling, name="striatal_counts")
+        )
+
+    def make_outcome_afferents(self) -> None:
+        """Scaled so that an outcome of 1 gives each VTA cell one extra spike."""
+        self.connect(
+            self.stimulus(2 * OUTCOME_CELLS, "outcome"),
+            self.vta_input,
+            "outcome_to_vta",
+            model="I_outcome : amp (constant)",
+            on_pre="I_syn_post += I_outcome",
+        ).I_outcome = np.repeat([1, -1], OUTCOME_CELLS) * self._vta_current(1 / SPIKES_PER_OUTCOME)
+
+    def make_plastic_synapses(self) -> None:
+        model, anatomy = self.model, self.anatomy
+        dopamine = Dopamine(
+            self.vta,
+            baseline=model.vta_rate_hz * Hz,
+            tau=model.dopamine_tau_ms * ms,
+            tau_tag=model.tag_tau_ms * ms,
+        )
+        dopamine.pool.effect = model.dopamine_effect
+        w_start = model.weight_start_pa * anatomy.synapse_scale * pA
+        sources, targets = anatomy.corticostriatal_wiring()
+        synapses = dopamine.synapses(
+            self.cortex,
+            self.striatum,
+            connect={"i": sources, "j": targets},
+            w_start=w_start,
+            w_max=2 * w_start,
+            on_pre={"transmit": TRANSMIT, "hebbian": add_to_tag(HEBBIAN_TAG)},
+            delay={"transmit": 0 * ms, "hebbian": self.whole_steps(model.tag_lag_ms * ms)},
+            model="tally : integer (constant)\nsummed_weight : amp (linked)\n",
+            on_settle="summed_weight += base",
+            namespace={"w_start": w_start, "tag_size": model.tag_pa * anatomy.synapse_scale * pA},
+            name="corticostriatal",
+        )
+        self.network.add(dopamine.objects)
+        self.add(dopamine.pool)
+
+        # Whenever they settle, weights are summed by cue and pathway for the record.
+        settling = dopamine.settling
+        tallies = self.add(
+            b2.NeuronGroup(2 * anatomy.cue_slots, "total : amp", clock=settling, name="tallies")
+        )
+        tallies.run_regularly("total = 0*amp", when="start", order=-1)
+        tally = 2 * anatomy.cortex_cue[sources] + targets // model.striatum_cells
+        synapses.tally = tally
+        synapses.summed_weight = b2.linked_var(tallies, "total", index="tally")
+        self.synapses_per_tally = np.bincount(tally, minlength=len(tallies))
+        self.summed_weights = self.add(
+            b2.StateMonitor(tallies, "total", True, when="end", name="summed_weights")
+        )
+
+    def prepare(self, timeline: Timeline, random: np.random.Generator) -> None:
+        model = self.model
+        spread = model.cortex_kick_spread * random.standard_normal(len(self.cortex))
+        self.cortex.kick = model.cortex_kick_pa * pA * (1 + spread)
+        phases = (random.permutation(model.vta_cells) + 0.5) / model.vta_cells
+        self.vta.v = VTA_RESET + phases * (VTA_THRESHOLD - VTA_RESET)
+
+        self.play("cues", timeline.cue_onsets())
+        start = timeline.outcome_time + model.outcome_latency_ms / 1000
+        self.play_spikes("outcome", *_outcome_spikes(timeline.outcome, start, float(self.delay)))
+
+    def decode(self, timeline: Timeline) -> xr.Dataset:
+        return decoding.decode(self, timeline)
+
+    def _leaky_cells(self, name: str, size: int, equations: str, **options: Any) -> b2.NeuronGroup:
+        if manipulations.has_lesion(self.anatomy.schedule, name):  # else spare every step the test
+            equations += "silenced : 1"
+            options["threshold"] = "v > v_threshold and silenced == 0"
+        return self.add(
+            leaky_cells(size, equations=equations, clock=self.clock, name=name, **options)
+        )
+
+    def _pool(self, name: str, equations: str, **constants: b2.Quantity) -> b2.NeuronGroup:
+        # order=1: cells read a pooled current before it decays, and so get its whole charge.
+        options = {"method": "euler", "namespace": constants, "clock": self.clock, "order": 1}
+        return self.add(b2.NeuronGroup(1, equations, name=name, **options))
+
+    def _vta_current(self, spikes: float) -> b2.Quantity:
+        """The jump in synaptic current that is worth this many spikes in each VTA cell."""
+        return spikes * SPIKE_CHARGE / (self.model.vta_synapse_tau_ms * ms)
+
+
+def _outcome_spikes(
+    sizes: np.ndarray, starts: np.ndarray, length: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Afferents take turns, evenly over `length`, until they have fired the outcome's size."""
+    counts = np.round(np.abs(sizes) * SPIKES_PER_OUTCOME).astype(int)
+    trial = np.repeat(np.arange(len(sizes)), counts)
+    turn = np.arange(len(trial)) - (np.cumsum(counts) - counts)[trial]
+    cells = turn % OUTCOME_CELLS + OUTCOME_CELLS * (sizes[trial] < 0)
+    return cells, starts[trial] + length * turn / counts[trial]

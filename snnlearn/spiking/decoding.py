@@ -1,0 +1,85 @@
+"""Reads value and error off the circuit's spikes, on scales that its parameters fix.
+
+value = (D1 rate - D2 rate) / value_scale_hz
+error = VTA spikes per cell, less those that the pacemakers would have fired anyway
+"""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import xarray as xr
+
+from snnlearn.spiking.manipulations import resting_vta_rate
+from snnlearn.spiking.rig import require_finite
+from snnlearn.spiking.timeline import Timeline
+
+if TYPE_CHECKING:
+    from snnlearn.spiking.circuit import Circuit
+
+LATE_CUE_S = 0.2  # the expectation is read over this long, or a third of a shorter cue
+RESPONSE_S = 0.45  # an error is summed over this long, which holds the pause for an error of -2
+
+
+def decode(circuit: "Circuit", timeline: Timeline) -> xr.Dataset:
+    model, counts = circuit.model, circuit.striatal_counts
+    require_finite(circuit.vta.v[:], circuit.striatum.v[:], circuit.summed_weights.total_[:])
+    latency = model.latency_ms / 1000
+    vta_times = circuit.spike_times("vta")
+    resting = timeline.per_trial(lambda kind: resting_vta_rate(circuit.anatomy, kind))[:, None]
+
+    # Each function takes [trial, edge] times, and gives one number between each pair of edges.
+    def striatal_rate(counter: str, edges: np.ndarray) -> np.ndarray:
+        so_far = np.interp(edges, counts.t_[:], getattr(counts, counter)[0])
+        return np.diff(so_far) / np.diff(edges) / model.striatum_cells
+
+    def value(edges: np.ndarray) -> np.ndarray:
+        return striatal_rate("signed_spikes", edges) / model.value_scale_hz
+
+    def vta_spikes(edges: np.ndarray) -> np.ndarray:
+        return np.diff(np.searchsorted(vta_times, edges - 1e-7)) / model.vta_cells
+
+    def error(edges: np.ndarray) -> np.ndarray:
+        return vta_spikes(edges + latency) - resting * np.diff(edges)
+
+    def window(start: np.ndarray, length: np.ndarray | float) -> np.ndarray:
+        return np.column_stack([start, start + length])
+
+    bins = timeline.onset[:, None] + circuit.bin_edges
+    both, difference = striatal_rate("spikes", bins), striatal_rate("signed_spikes", bins)
+    data = circuit.traces(
+        timeline,
+        value=value(bins + latency),
+        error=error(bins),
+        vta_rate=vta_spikes(bins) / np.diff(bins),
+        d1_rate=(both + difference) / 2,
+        d2_rate=(both - difference) / 2,
+    )
+    for name in ("vta_rate", "d1_rate", "d2_rate"):
+        data[name].attrs["units"] = "Hz"
+
+    late = timeline.per_trial(lambda kind: min(LATE_CUE_S, kind.timing.cue_s / 3))
+    cue_end = timeline.onset + timeline.per_trial(lambda kind: kind.cue_end)
+    next_event = timeline.per_trial(
+        lambda kind: min([kind.outcome_time, *filter(None, kind.onsets.values())])
+    )
+    has_cue = timeline.per_trial(lambda kind: bool(kind.onsets))
+    cue_error = error(window(timeline.onset, np.minimum(RESPONSE_S, next_event - latency)))
+    data["expectation"] = "trial", value(window(cue_end - late, late))[:, 0]
+    data["cue_error"] = "trial", np.where(has_cue, cue_error[:, 0], np.nan)
+    data["outcome_error"] = "trial", error(window(timeline.outcome_time, RESPONSE_S))[:, 0]
+    data["weight"] = _weights(circuit, timeline)
+    return data
+
+
+def _weights(circuit: "Circuit", timeline: Timeline) -> xr.DataArray:
+    """The mean weight of each cue's synapses, just before the next trial's cue."""
+    monitor = circuit.summed_weights
+    sample = np.searchsorted(monitor.t_[:], timeline.next_onset + 1e-7) - 1
+    with np.errstate(invalid="ignore"):  # a cue that this group never meets has no synapses
+        means = monitor.total_[:][:, sample].T / circuit.synapses_per_tally * 1e12
+    return xr.DataArray(
+        means.reshape(len(sample), -1, 2)[:, : len(timeline.schedule.cues)],
+        dims=("trial", "cue", "pathway"),
+        coords={"pathway": np.array(["d1", "d2"], object)},
+        attrs={"units": "pA"},
+    )

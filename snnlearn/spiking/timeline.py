@@ -1,0 +1,50 @@
+"""Lays one subject's trials end to end in continuous time."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from snnlearn.design import Schedule, TrialKind
+from snnlearn.design.schedule import BASELINE_S
+
+SETTLING_S = 1.0  # before the first cue
+
+
+class Timeline:
+    """Times are in seconds, and trials start on whole time steps."""
+
+    def __init__(self, subject: Schedule, dt_s: float) -> None:
+        self.schedule = subject
+        self.kind, self.outcome = subject.kind[0], subject.outcome[0]
+        lengths = self.per_trial(trial_length)
+        starts = np.round((SETTLING_S + np.append(0, np.cumsum(lengths))) / dt_s) * dt_s
+        self.onset, self.next_onset, self.duration = starts[:-1], starts[1:], starts[-1] + dt_s
+        self.outcome_time = self.onset + self.per_trial(lambda kind: kind.outcome_time)
+
+    def per_trial(self, measure: Callable[[TrialKind], float]) -> np.ndarray:
+        return np.array([measure(kind) for kind in self.schedule.kinds])[self.kind]
+
+    def onsets_of(self, kind: int) -> np.ndarray:
+        return self.onset[self.kind == kind]
+
+    def cue_onsets(self) -> list[np.ndarray]:
+        """[cue]: every time at which it starts."""
+        delays = (self.per_trial(partial(_onset, cue)) for cue in self.schedule.cues)
+        return [(self.onset + delay)[~np.isnan(delay)] for delay in delays]
+
+    def trial_at(self, times: np.ndarray) -> np.ndarray:
+        """The trial (from 0) to which each time belongs; -1 before the first one's baseline."""
+        return np.searchsorted(self.onset - BASELINE_S, times + 1e-9) - 1
+
+    def is_own(self, times: np.ndarray) -> np.ndarray:
+        """[trial, time]: is this time, from the trial's onset, before the next trial's baseline?"""
+        return times < (self.next_onset - self.onset - BASELINE_S)[:, None] + 1e-3
+
+
+def trial_length(kind: TrialKind) -> float:
+    return kind.outcome_time + kind.timing.interval_s
+
+
+def _onset(cue: str, kind: TrialKind) -> float:
+    return kind.onsets.get(cue, np.nan)
