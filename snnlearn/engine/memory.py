@@ -13,11 +13,12 @@ from numba.extending import intrinsic
 
 @intrinsic
 def pointer(_context: Any, address: Any, element: Any) -> Any:
-    """Compiled code only: treat an integer address as a pointer to `element`."""
+    """Compiled code only: treat an integer address, or another pointer, as a pointer to `element`."""
     result = types.CPointer(element.instance_type)
 
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.inttoptr(arguments[0], context.get_value_type(result))
+        cast = builder.bitcast if isinstance(address, types.CPointer) else builder.inttoptr
+        return cast(arguments[0], context.get_value_type(result))
 
     return result(address, element), emit
 

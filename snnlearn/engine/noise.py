@@ -1,107 +1,97 @@
 """Random numbers in bulk. Drawing them one by one would take most of a time step.
 
-Each call to rand() or randn() in the equations owns a pool that is refilled when it runs low, so
-the loop that uses the numbers stays free of branches. The bits are NumPy's SFC64 stream, inlined.
-Normal deviates come from a 256-layer ziggurat (Marsaglia and Tsang 2000), two per 64 bits.
+Each call to rand() or randn() in the equations owns a pool that is refilled when it runs low.
+Nothing in a refill branches or calls a library, so it compiles to vector instructions, several
+times faster than NumPy's generators. The bits come from 64 SFC64 generators side by side. Normal
+deviates are Box-Muller pairs in single precision: good to 6 digits, and out to 6.6 sigma.
 """
 
 import math
 from typing import Any
 
 import numpy as np
-from numba import float64, int32, int64, njit, uint64
+from numba import float32, int32, int64, njit, uint32, uint64
 
-from snnlearn.engine.memory import Memory
+from snnlearn.engine.memory import Memory, pointer
 
-LAYERS = 256
-TAIL_START = 3.6541528853610088
-SMALLEST_POOL = 1024
-USED, SIZE = 4, 5  # places in a pool's state, after the generator's four words
-
-
-def _layer_edges() -> np.ndarray:
-    """Half-widths of rectangles of equal area stacked under the bell, widest first."""
-    height = math.exp(-(TAIL_START**2) / 2)
-    area = TAIL_START * height + math.sqrt(math.pi / 2) * math.erfc(TAIL_START / math.sqrt(2))
-    edges = [area / height, TAIL_START]
-    while len(edges) < LAYERS:
-        height += area / edges[-1]
-        edges.append(math.sqrt(-2 * math.log(height)))
-    return np.array([*edges, 0.0])
+LANES = 64
+SMALLEST_POOL = 2048
+# A pool's state: three words for each lane, then these.
+COUNTER, USED, SIZE, BITS = range(3 * LANES, 3 * LANES + 4)
+ROOT_HALF_BITS = int(np.float32(math.sqrt(0.5)).view(np.int32))
 
 
-EDGES = _layer_edges()
-HEIGHTS = np.exp(-(EDGES**2) / 2)
-SCALES = EDGES / 2**23
-
-
-def new_pool(memory: Memory, seed: np.random.SeedSequence, most: int) -> tuple[str, str]:
+def new_pool(memory: Memory, seed: np.random.SeedSequence, most: int, dtype: type) -> list[str]:
     """Names of the numbers and the state of an empty pool that can give `most` at a time."""
     most = max(most, 1)
-    size = most * -(-SMALLEST_POOL // most)
-    size += size % 2
-    state = np.full(6, size, np.uint64)
-    state[:USED] = np.random.SFC64(seed).state["state"]["state"]
-    return memory.array(np.empty(size)), memory.array(state)
-
-
-@njit(inline="always")
-def _sfc64(a: Any, b: Any, c: Any, count: Any) -> Any:
-    bits = a + b + count
-    turned = (c << uint64(24)) | (c >> uint64(40))
-    return bits, b ^ (b >> uint64(11)), c + (c << uint64(3)), turned + bits, count + uint64(1)
+    size = most * math.ceil(SMALLEST_POOL / most)
+    size += -size % (2 * LANES)
+    state = np.empty(BITS + size, np.uint64)
+    state[:BITS] = [*seed.generate_state(3 * LANES, np.uint64).tolist(), 1, size, size]
+    return [memory.array(np.empty(size, dtype)), memory.array(state)]
 
 
 @njit(no_cpython_wrapper=True)
-def take_uniform(numbers: Any, state: Any, wanted: int) -> int:
-    """The place in `numbers` at which `wanted` unused values start."""
-    start = int64(state[USED])
-    if start + wanted > int64(state[SIZE]):
-        start = 0
-        a, b, c, count = state[0], state[1], state[2], state[3]
-        for place in range(int64(state[SIZE])):
-            bits, a, b, c, count = _sfc64(a, b, c, count)
-            numbers[place] = int64(bits >> uint64(11)) * 2.0**-53
-        state[0], state[1], state[2], state[3] = a, b, c, count
+def refill_bits(state: Any, words: int) -> None:
+    for row in range(words // LANES):
+        count = state[COUNTER]
+        state[COUNTER] = count + uint64(1)
+        for lane in range(LANES):
+            a, b, c = state[lane], state[LANES + lane], state[2 * LANES + lane]
+            bits = a + b + count
+            state[lane] = b ^ (b >> uint64(11))
+            state[LANES + lane] = c + (c << uint64(3))
+            state[2 * LANES + lane] = ((c << uint64(24)) | (c >> uint64(40))) + bits
+            state[BITS + row * LANES + lane] = bits
+
+
+@njit(no_cpython_wrapper=True, forceinline=True)
+def _reserve(state: Any, wanted: int) -> int:
+    """The place at which `wanted` unused numbers start. At 0, the pool must be refilled first."""
+    start = int64(state[USED]) if int64(state[USED]) + wanted <= int64(state[SIZE]) else 0
     state[USED] = start + wanted
     return start
 
 
-@njit(no_cpython_wrapper=True, error_model="numpy")
-def _settle_edge_case(layer: Any, x: float, generator: Any) -> float:
-    """Finish a draw that fell where its layer sticks out of the bell: about 1 in 70."""
-    while abs(x) >= EDGES[layer + 1]:
-        if layer == 0:
-            beyond = -math.log(1 - generator.random()) / TAIL_START
-            if -2 * math.log(1 - generator.random()) > beyond * beyond:
-                return math.copysign(TAIL_START + beyond, x)
-            continue
-        height = HEIGHTS[layer] + generator.random() * (HEIGHTS[layer + 1] - HEIGHTS[layer])
-        if height < math.exp(-x * x / 2):
-            break
-        layer = int64(generator.random() * LAYERS)
-        x = (2 * generator.random() - 1) * EDGES[layer]
-    return x
-
-
-@njit(no_cpython_wrapper=True, forceinline=True)
-def _normal(bits: Any, generator: Any) -> float:
-    layer = int64(bits) & (LAYERS - 1)
-    x = (float64(int32(bits) >> 8) + 0.5) * SCALES[layer]
-    return x if abs(x) < EDGES[layer + 1] else _settle_edge_case(layer, x, generator)
-
-
 @njit(no_cpython_wrapper=True)
-def take_normal(numbers: Any, state: Any, wanted: int, generator: Any) -> int:
-    """As `take_uniform`, for standard normal deviates."""
-    start = int64(state[USED])
-    if start + wanted > int64(state[SIZE]):
-        start = 0
-        a, b, c, count = state[0], state[1], state[2], state[3]
-        for pair in range(int64(state[SIZE]) >> 1):
-            bits, a, b, c, count = _sfc64(a, b, c, count)
-            numbers[2 * pair] = _normal(bits, generator)
-            numbers[2 * pair + 1] = _normal(bits >> uint64(32), generator)
-        state[0], state[1], state[2], state[3] = a, b, c, count
-    state[USED] = start + wanted
+def take_uniform(numbers: Any, state: Any, wanted: int) -> int:
+    start, size = _reserve(state, wanted), int64(state[SIZE])
+    if start == 0:
+        refill_bits(state, size)
+        for place in range(size):
+            # 52 random bits under the exponent of 1.0 make a number from 1 to 2.
+            pattern = (state[BITS + place] >> uint64(12)) | uint64(0x3FF << 52)
+            numbers[place] = np.uint64(pattern).view(np.float64) - 1.0
+    return start
+
+
+@njit(no_cpython_wrapper=True, error_model="numpy")
+def take_normal(numbers: Any, state: Any, wanted: int) -> int:
+    f = float32
+    start, half = _reserve(state, wanted), int64(state[SIZE]) >> 1
+    if start > 0:
+        return start
+    refill_bits(state, half)
+    bits = pointer(state, uint32)
+    for place in range(half):
+        # The radius is sqrt(-2 log u). With u = 2^exponent m, log m = 2 atanh((m - 1)/(m + 1)).
+        u = (f(int32(bits[2 * BITS + place] >> 1)) + f(0.5)) * f(2.0**-31)
+        pattern = np.float32(u).view(np.int32)
+        exponent = int32(int32(pattern - ROOT_HALF_BITS) >> 23)
+        m = np.int32(pattern - (exponent << 23)).view(np.float32)
+        s = (m - f(1)) / (m + f(1))
+        q = s * s
+        log_m = s * (f(2) + q * (f(2 / 3) + q * (f(2 / 5) + q * f(2 / 7))))
+        numbers[place] = np.sqrt(f(-2) * (f(exponent) * f(math.log(2)) + log_m))
+    for place in range(half):
+        # Taylor series for half of the angle, which lies within a quarter turn; then doubling.
+        x = f(int32(bits[2 * BITS + half + place])) * f(math.pi / 2**32)
+        q = x * x
+        sin = f(1 / 120) + q * (f(-1 / 5040) + q * (f(1 / 362880) + q * f(-1 / 39916800)))
+        sin = x * (f(1) + q * (f(-1 / 6) + q * sin))
+        cos = f(-1 / 720) + q * (f(1 / 40320) + q * (f(-1 / 3628800) + q * f(1 / 479001600)))
+        cos = f(1) + q * (f(-1 / 2) + q * (f(1 / 24) + q * cos))
+        radius = numbers[place]
+        numbers[place] = radius * (cos * cos - sin * sin)
+        numbers[half + place] = radius * f(2) * sin * cos
     return start

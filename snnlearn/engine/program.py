@@ -16,7 +16,7 @@ SAME_TIME = 1e-4  # of a time step; Brian2's tolerance for two clocks to tick to
 HEADER = """\
 import math
 import numpy as np
-from numba import int8, int16, int32, int64, uint8, uint16, uint32, uint64, float64
+from numba import int8, int16, int32, int64, uint8, uint16, uint32, uint64, float32, float64
 from snnlearn.engine.functions import *
 from snnlearn.engine.memory import pointer
 from snnlearn.engine.noise import take_normal, take_uniform

@@ -31,6 +31,7 @@ class Translator:
         self._seeds, self._fault = seeds, fault
         self._draws: list[str] = []
         self._most_draws = 1
+        self._shared: dict[str, str] | None = None  # inside a loop: what to read before it
 
     def once(self) -> list[str]:
         self._draws, self._most_draws = [], 1
@@ -45,8 +46,11 @@ class Translator:
         `largest` bounds `count`, where that is not simply the number of elements.
         """
         self._draws, self._most_draws = [], largest or len(self._operation.elements)
+        self._shared = shared = dict[str, str]()
         body = [f"element = {element}", *self.statements(self._operation.each), *then]
-        return [f"count = {count}", *self._draws, "for turn in range(count):", *indented(body)]
+        self._shared = None
+        before = [*(f"{name} = {place}" for name, place in shared.items()), *self._draws]
+        return [f"count = {count}", *before, "for turn in range(count):", *indented(body)]
 
     def statements(self, statements: Iterable[ops.Statement]) -> list[str]:
         lines = []
@@ -75,8 +79,12 @@ class Translator:
         symbol = self._operation.symbols.get(name)
         if not isinstance(symbol, ops.Array):
             return f"{self._label}_{name}"
+        array = self._memory.array(symbol.values)
+        if symbol.index == ops.SHARED and self._shared is not None:
+            self._shared[f"{self._label}_{name}"] = f"{array}[0]"
+            return f"{self._label}_{name}"
         index = {ops.ELEMENT: "element", ops.SHARED: "0"}.get(symbol.index)
-        return f"{self._memory.array(symbol.values)}[{index or self.read(symbol.index)}]"
+        return f"{array}[{index or self.read(symbol.index)}]"
 
     def _expression(self, node: ast.expr) -> str:
         def operand(child: ast.expr) -> ast.Name:
@@ -108,7 +116,7 @@ class Translator:
         number = self._memory.number
         match self._operation.symbols.get(name):
             case ops.Builtin("rand"):
-                return self._draw("take_uniform({}, {}, count)")
+                return self._draw("take_uniform", np.float64)
             case ops.Builtin("randn"):
                 return self._normal()
             case ops.Builtin("poisson"):
@@ -132,9 +140,9 @@ class Translator:
         raise ops.UnsupportedError(self._operation.name, f"the function '{name}'")
 
     def _normal(self) -> str:
-        return self._draw("take_normal({}, {}, count, generator)")
+        return self._draw("take_normal", np.float32)
 
-    def _draw(self, take: str) -> str:
-        numbers, state = new_pool(self._memory, self._seeds.spawn(1)[0], self._most_draws)
-        self._draws.append(f"{numbers}_start = {take.format(numbers, state)}")
-        return f"{numbers}[{numbers}_start + turn]"
+    def _draw(self, take: str, dtype: type) -> str:
+        numbers, state = new_pool(self._memory, self._seeds.spawn(1)[0], self._most_draws, dtype)
+        self._draws.append(f"{numbers}_start = {take}({numbers}, {state}, count)")
+        return f"float64({numbers}[{numbers}_start + turn])"
