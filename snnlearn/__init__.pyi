@@ -6,6 +6,7 @@ from .comparison import compare as compare
 from .design import Design as Design
 from .design import Schedule as Schedule
 from .errors import InputError as InputError
+from .errors import RangeWarning as RangeWarning
 from .model import Model as Model
 from .result import Result as Result
 from .result import load_result as load_result

@@ -6,6 +6,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+from pydantic import Field
+
 from snnlearn import bundled
 from snnlearn.description import Description
 from snnlearn.design import Design
@@ -19,7 +21,7 @@ INLINE_GROUP = "main"
 class ModelFile(Description):
     description: str = ""
     equations: str
-    parameters: dict[str, Any] = {}
+    parameters: dict[str, Any] = Field(default_factory=dict)
 
 
 def load_design(source: str | os.PathLike[str] | Design) -> Design:
@@ -92,5 +94,7 @@ def _bundled_values(model_class: type[Model]) -> dict[str, Any]:
         path = bundled.MODELS.get(ancestor.family()) if issubclass(ancestor, Model) else None
         if path and (file := _read_model_file(path)).equations == class_path(ancestor):
             fields = model_class.model_fields  # a subclass's own defaults come first
-            return {key: value for key, value in file.parameters.items() if fields[key].is_required()}
+            return {
+                key: value for key, value in file.parameters.items() if fields[key].is_required()
+            }
     return {}

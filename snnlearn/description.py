@@ -33,7 +33,9 @@ class Description(BaseModel):
             if key not in cls.model_fields:
                 raise ValueError(f"unknown key '{key}'. {choices(key, cls.model_fields)}")
             if hasattr(value, "dimensions"):  # 20*ms would be stored as 0.02
-                raise ValueError(f"{key} takes a plain number, in the unit in its name: not {value}.")
+                raise ValueError(
+                    f"{key} takes a plain number, in the unit in its name: not {value}."
+                )
             if isinstance(value, bool) and cls.model_fields[key].annotation in (int, float):
                 raise ValueError(f"{key} takes a number, not {value}.")
         return values

@@ -9,6 +9,10 @@ class InputError(ValueError):
     """A design, parameter or file cannot be used. The message names the cause."""
 
 
+class RangeWarning(UserWarning):
+    """A model was driven past the range in which its numbers can be trusted."""
+
+
 def choices(word: str, known: Iterable[str]) -> str:
     """The sentences that follow 'unknown X': the nearest valid name, then all of them."""
     names = {name.lower(): name for name in known}

@@ -12,6 +12,8 @@ from snnlearn.model import BY_TRIAL
 
 def join_subjects(parts: Sequence[xr.Dataset]) -> xr.Dataset:
     """Every variable's first axis is its subjects, or a list of spikes."""
+    if len(parts) == 1:
+        return parts[0]
     variables = {
         name: xr.Variable.concat([part[name].variable for part in parts], first.dims[0])
         for name, first in parts[0].data_vars.items()

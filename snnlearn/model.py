@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -29,6 +30,7 @@ class Options:
 
     engine: str = "fused"
     record: tuple[str, ...] = ()
+    workers: int = 1
     progress: Callable[[float], None] = _ignore
 
 
@@ -40,6 +42,7 @@ class Model(Description):
     recordable: ClassVar[tuple[str, ...]] = ()  # what `record=` may ask for
     changeable: ClassVar[tuple[str, ...]] = ()  # parameters that may differ between trials
     honours: ClassVar[tuple[str, ...]] = ()  # kinds of intervention
+    threaded: ClassVar[bool] = False  # true if `simulate` is slow, and frees Python's lock
 
     @classmethod
     def family(cls) -> str:
@@ -64,6 +67,10 @@ class Model(Description):
     def bytes_needed(self, schedule: Schedule, options: Options) -> float:
         """A rough peak of memory, so that what cannot fit is refused beforehand."""
         return 32.0 * schedule.kind.size * len(schedule.cues)
+
+    def environment(self) -> AbstractContextManager[Any]:
+        """Entered in the caller's thread, around all calls to `simulate`."""
+        return nullcontext()
 
     def variants(self, schedule: Schedule) -> list[Self]:
         """[kind]: this model, with the design's parameter changes for that kind of trial."""

@@ -18,6 +18,6 @@ def progress_bar(label: str, show: bool = True) -> Iterator[Callable[[float], No
         disable=not show,
         leave=False,
         mininterval=0.5,
-        bar_format="{desc} {percentage:3.0f}%|{bar}| {remaining} left",
+        bar_format="{desc} {percentage:3.0f}%|{bar}| {elapsed}",
     ) as bar:
         yield lambda share: bar.update(min(share, 1.0) - bar.n)

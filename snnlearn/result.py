@@ -100,6 +100,11 @@ class Result:
         columns["group"] = pd.Categorical.from_codes(columns["group"], list(self.design.groups))
         return pd.DataFrame(columns)
 
+    def population_size(self, population: str = "vta", group: str | None = None) -> int:
+        """How many cells a recorded population has, silent ones included."""
+        sizes = self.data[f"{population}_cells"].isel(subject=0)
+        return int(sizes[0] if group is None else sizes.sel(group=group))
+
     def save(self, path: str | PathLike[str], overwrite: bool = False) -> None:
         """Write a netCDF file that `load_result` opens."""
         write_netcdf(Path(path), self.data, self.provenance.model_dump_json(), overwrite)

@@ -2,9 +2,7 @@
 
 import platform
 import secrets
-import warnings
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.metadata import version
 from typing import Any, Literal
@@ -15,11 +13,10 @@ from pydantic import Field
 from snnlearn import bundled
 from snnlearn.catalog import class_path, load_design, load_model
 from snnlearn.description import Description
-from snnlearn.design import Design, Schedule, draw_schedules
+from snnlearn.design import Design, draw_schedules
 from snnlearn.errors import InputError, about, choices
-from snnlearn.joining import join_groups
+from snnlearn.execution import Plan, all_cores, execute
 from snnlearn.model import Model, Options
-from snnlearn.progress import progress_bar
 from snnlearn.result import Provenance, Result
 
 BYTES_PER_TRIAL = 300  # a schedule, the columns of every result, and the table
@@ -29,34 +26,7 @@ class Request(Description):
     subjects: int = Field(ge=1)
     seed: int = Field(ge=0, lt=2**63)
     engine: Literal["fused", "brian2"]
-
-
-@dataclass(frozen=True)
-class Plan:
-    """A run that has passed every check."""
-
-    model: Model
-    schedules: list[Schedule]
-    options: Options
-    provenance: Provenance
-
-    def execute(self, progress: Callable[[float], None]) -> Result:
-        parts = []
-        for done, schedule in enumerate(self.schedules):
-
-            def report(share: float, done: int = done) -> None:
-                progress((done + share) / len(self.schedules))
-
-            with about(self.model.label):
-                parts.append(self.model.simulate(schedule, replace(self.options, progress=report)))
-        notes = tuple(note for part in parts for note in part.attrs.pop("warnings", ()))
-        for note in notes:
-            warnings.warn(note, RangeWarning, stacklevel=3)
-        return Result(join_groups(self.schedules, parts), self.provenance.replace(warnings=notes))
-
-
-class RangeWarning(UserWarning):
-    """A model was driven past the range in which its numbers can be trusted."""
+    workers: int | None = Field(ge=1, le=1024)
 
 
 def run(
@@ -67,16 +37,19 @@ def run(
     seed: int | None = None,
     engine: str = "fused",
     record: Iterable[str] = (),
+    workers: int | None = None,
     progress: bool = True,
 ) -> Result:
     """Simulate `subjects` subjects in each of the design's groups.
 
     One `seed` gives every model the same trials; without it, one is drawn and stored. Spiking
     models run on the `engine` "fused" or "brian2", and `record` adds to what they keep.
+    They use `workers` cores, or all; that changes no result.
     """
-    checked = plan(design, model, subjects=subjects, seed=seed, engine=engine, record=record)
-    with progress_bar(checked.model.label, progress) as report:
-        return checked.execute(report)
+    checked = plan(
+        design, model, subjects=subjects, seed=seed, engine=engine, record=record, workers=workers
+    )
+    return execute([checked], progress)[0]
 
 
 def build_network(design: Design | str, model: Model | str, seed: int | None = None) -> Any:
@@ -99,11 +72,15 @@ def plan(
     seed: int | None = None,
     engine: str = "fused",
     record: Iterable[str] = (),
+    workers: int | None = None,
 ) -> Plan:
     """Make every check that can be made without simulating."""
     design, model = load_design(design), load_model(model)
-    request = Request(subjects=subjects, seed=draw_seed() if seed is None else seed, engine=engine)
-    options = Options(engine, (record,) if isinstance(record, str) else tuple(record))
+    seed = draw_seed() if seed is None else seed
+    request = Request(subjects=subjects, seed=seed, engine=engine, workers=workers)
+    names = (record,) if isinstance(record, str) else tuple(record)
+    in_threads = model.threaded and engine == "fused"
+    options = Options(engine, names, (request.workers or all_cores()) if in_threads else 1)
     _check_model_names(design)
     with about(model.label):
         for name in set(options.record) - set(model.recordable):
@@ -125,7 +102,7 @@ def plan(
         parameters=model.parameters,
         record=options.record,
         versions=_versions(),
-        **dict(request),
+        **request.model_dump(exclude={"workers"}),
     )
     return Plan(model, schedules, options, provenance)
 
@@ -144,7 +121,7 @@ def check_memory(needed: float) -> None:
 
 
 def _check_model_names(design: Design) -> None:
-    def families(parent: type[Model]) -> Iterator[str]:
+    def families(parent: Any) -> Iterator[str]:
         for child in parent.__subclasses__():
             yield child.family()
             yield from families(child)

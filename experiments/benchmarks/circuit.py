@@ -36,7 +36,10 @@ def main() -> None:
                 started = time.perf_counter()
                 runner.run(duration, seed=1)
                 fused_seconds.append(time.perf_counter() - started)
-        for name, network, seconds in [("C++", peer, peer_seconds), ("fused", fused, fused_seconds)]:
+        for name, network, seconds in [
+            ("C++", peer, peer_seconds),
+            ("fused", fused, fused_seconds),
+        ]:
             print(
                 f"{name:>6}: {min(seconds) / steps * 1e6:.2f} microseconds a step, "
                 f"{network['vta_spikes'].num_spikes} VTA spikes"

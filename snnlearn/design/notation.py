@@ -127,7 +127,7 @@ class _Parser:
         return TrialType(label, tuple(filter(None, chain)), size, probability, sign == "?")
 
     def compound(self, seen: set[str]) -> tuple[str, ...]:
-        cues = []
+        cues: list[str] = []
         while True:
             start = self.place
             if self.take(r"\("):

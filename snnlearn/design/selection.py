@@ -15,6 +15,10 @@ class Selection(Description):
         label = self.trial_type and parse(self.trial_type)[0].types[0].label
         return (
             self.group in (None, group)
-            and (phase in self.phase if isinstance(self.phase, tuple) else self.phase in (None, phase))
+            and (
+                phase in self.phase
+                if isinstance(self.phase, tuple)
+                else self.phase in (None, phase)
+            )
             and label in (None, trial_type.label)
         )

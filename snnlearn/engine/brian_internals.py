@@ -5,6 +5,7 @@ target. This module reads that off as `operations`, and leaves the network as `r
 """
 
 import re
+import threading
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -27,16 +28,19 @@ from snnlearn.engine import operations as ops
 from snnlearn.engine.operations import UnsupportedError
 from snnlearn.errors import InputError
 
+_BRIAN2_LOCK = threading.RLock()  # its preferences, names and caches belong to the whole process
+
 
 @contextmanager
 def numpy_target() -> Iterator[None]:
     """Keep Brian2 from looking for a compiler, then put the user's preference back."""
-    preferred = b2.prefs.codegen.target
-    b2.prefs.codegen.target = "numpy"
-    try:
-        yield
-    finally:
-        b2.prefs.codegen.target = preferred
+    with _BRIAN2_LOCK:
+        preferred = b2.prefs.codegen.target
+        b2.prefs.codegen.target = "numpy"
+        try:
+            yield
+        finally:
+            b2.prefs.codegen.target = preferred
 
 
 @contextmanager
@@ -90,10 +94,9 @@ class PreparedRun:
             for obj in active if again else ():
                 if isinstance(obj, b2.SpikeGeneratorGroup):
                     obj.before_run(namespace)  # sorts new spike times into steps
+            runners = [obj for obj in active if getattr(obj, "codeobj", None) is not None]
+            self.operations = [self._operation(runner) for runner in runners]
         self.clocks = list(self._clocks.values())
-        self.operations = [
-            self._operation(obj) for obj in active if getattr(obj, "codeobj", None) is not None
-        ]
 
     def close(self) -> None:
         """Set `network.t` to the time that was really reached."""
@@ -226,7 +229,7 @@ class PreparedRun:
                 source = NumpyNodeRenderer().render_expr(str(statement.expr), code.variables)
                 with np.errstate(all="ignore"):
                     value = eval(source, {**code.namespace, "_numpy": np, **numbers})
-                symbols[statement.var] = fixed[statement.var] = np.asarray(value)[()]
+                symbols[statement.var] = fixed[statement.var] = np.asarray(value).flat[0]
             else:
                 once.append(convert(statement))
         return {
@@ -246,7 +249,7 @@ class PreparedRun:
             index = ops.SHARED if variable.scalar else code.variable_indices[name]
             return ops.Array(self._values(variable), index)
         if isinstance(variable, Constant):
-            return np.asarray(variable.value)[()]
+            return np.asarray(variable.value).flat[0]
         if not isinstance(variable, b2.Function):
             return None
         if variable is DEFAULT_FUNCTIONS.get(name):

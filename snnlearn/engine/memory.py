@@ -13,7 +13,7 @@ from numba.extending import intrinsic
 
 @intrinsic
 def pointer(_context: Any, address: Any, element: Any) -> Any:
-    """Compiled code only: treat an integer address, or another pointer, as a pointer to `element`."""
+    """Compiled code only: an integer address, or another pointer, as a pointer to `element`."""
     result = types.CPointer(element.instance_type)
 
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:

@@ -18,7 +18,7 @@ class TD(Model):
         delta(t) = r(t) + gamma v(t) - v(t - 1)
         dw(tau)  = rate salience delta(t) e(tau)
 
-    The trace e(tau) is 1 in the step after that tap was active, then falls by gamma x lambda a step.
+    The trace e(tau) is 1 just after that tap was active, then falls by gamma x lambda a step.
 
     Time convention: v(t) predicts the outcome after step t, and delta(t) stands at the step in
     which it can first be known: the cue's onset, or the outcome's. The textbook writes the same
@@ -69,7 +69,7 @@ class TD(Model):
         def at(trace: np.ndarray, step: np.ndarray) -> np.ndarray:
             return np.take_along_axis(trace, step[schedule.kind, None], axis=2)[..., 0]
 
-        has_cue = schedule.present.any(axis=1)[schedule.kind]
+        has_cue = np.array([bool(cues) for cues in onsets])[schedule.kind]
         return xr.Dataset(
             {
                 "expectation": (BY_TRIAL, at(value, cue_end - 1)),

@@ -24,6 +24,11 @@ from snnlearn.spiking.rig import Rig
 from snnlearn.spiking.three_factor import Dopamine, add_to_tag
 from snnlearn.spiking.timeline import Timeline
 
+CORTEX = """
+salience : 1 (constant)
+kick : amp (constant)
+"""
+
 # Any cortical activity lifts the striatum into its up state, and more cues lift it no further.
 UP_STATE = """
 dcortex_rate/dt = -cortex_rate/tau_synapse : Hz
@@ -60,9 +65,10 @@ dI_syn/dt = -I_syn/tau_synapse : amp
 spikes : 1
 signed_spikes : 1
 """
+COUNT_SPIKE = "; spikes_post += 1; signed_spikes_post += polarity_pre"  # for the record only
 # The same striatal spike arrives twice, with opposite signs: gamma V(t) - V(t - delay).
 VALUE_PATHWAYS = {
-    "fast": "I_syn_post += gamma*polarity_pre*I_value; spikes_post += 1; signed_spikes_post += polarity_pre",
+    "fast": "I_syn_post += gamma*polarity_pre*I_value" + COUNT_SPIKE,
     "delayed": "I_syn_post -= polarity_pre*I_value",
 }
 
@@ -81,24 +87,30 @@ class Circuit(Rig):
         self.make_value_pathways()
         self.make_outcome_afferents()
         self.make_plastic_synapses()
+        if model.outcome_ends_sequence:
+            self.make_sequence_gate()
         self.wire_switches(manipulations.switches(self.anatomy, SPIKE_CHARGE))
         self.attach_electrodes(("vta_spikes", *record))
 
     def make_cortex(self) -> b2.NeuronGroup:
         """Each cue's onset sets off a chain of bursts: the textbook's u(t - tau)."""
         model, anatomy = self.model, self.anatomy
+        can_end = model.outcome_ends_sequence
         cortex = self._leaky_cells(
             "cortex",
             len(anatomy.cortex_cue),
             tau_membrane=model.cortex_tau_ms * ms,
             tau_synapse=model.cortex_burst_tau_ms * ms,
-            equations="salience : 1 (constant)\nkick : amp (constant)\n",
+            current="running*I_syn" if can_end else "I_syn",
+            equations=CORTEX + "running : 1 (linked)\n" * can_end,
         )
         cortex.salience = anatomy.cortex_salience
         cues = self.stimulus(anatomy.cue_slots, "cues")
         wiring = anatomy.cortex_cue, np.arange(len(cortex))
         lines = self.connect(cues, cortex, "delay_lines", wiring, on_pre="I_syn_post += kick_post")
-        lines.delay = self.whole_steps(anatomy.cortex_delay_s * second)
+        lines.delay = self.whole_steps(
+            model.sensory_latency_ms * ms + anatomy.cortex_delay_s * second
+        )
         return cortex
 
     def make_striatum(self) -> b2.NeuronGroup:
@@ -195,6 +207,12 @@ class Circuit(Rig):
             on_pre="I_syn_post += I_outcome",
         ).I_outcome = np.repeat([1, -1], OUTCOME_CELLS) * self._vta_current(1 / SPIKES_PER_OUTCOME)
 
+    def make_sequence_gate(self) -> None:
+        gate = self._pool("sequence_gate", "running : 1")
+        self.connect(self.populations["cues"], gate, "cue_opens", on_pre="running_post = 1")
+        self.connect(self.populations["outcome"], gate, "outcome_shuts", on_pre="running_post = 0")
+        self.cortex.running = b2.linked_var(gate, "running")
+
     def make_plastic_synapses(self) -> None:
         model, anatomy = self.model, self.anatomy
         dopamine = Dopamine(
@@ -219,6 +237,7 @@ class Circuit(Rig):
             namespace={"w_start": w_start, "tag_size": model.tag_pa * anatomy.synapse_scale * pA},
             name="corticostriatal",
         )
+        self.corticostriatal = synapses
         self.network.add(dopamine.objects)
         self.add(dopamine.pool)
 
@@ -244,7 +263,7 @@ class Circuit(Rig):
         self.vta.v = VTA_RESET + phases * (VTA_THRESHOLD - VTA_RESET)
 
         self.play("cues", timeline.cue_onsets())
-        start = timeline.outcome_time + model.outcome_latency_ms / 1000
+        start = timeline.outcome_time + model.sensory_latency_ms / 1000
         self.play_spikes("outcome", *_outcome_spikes(timeline.outcome, start, float(self.delay)))
 
     def decode(self, timeline: Timeline) -> xr.Dataset:

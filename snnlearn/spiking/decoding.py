@@ -18,12 +18,14 @@ if TYPE_CHECKING:
 
 LATE_CUE_S = 0.2  # the expectation is read over this long, or a third of a shorter cue
 RESPONSE_S = 0.45  # an error is summed over this long, which holds the pause for an error of -2
+LARGEST_VALUE = 2.6
+MOST_WEIGHTS_AT_BOUNDS = 0.1  # a few always are, at the very start of a cue's chain
 
 
 def decode(circuit: "Circuit", timeline: Timeline) -> xr.Dataset:
     model, counts = circuit.model, circuit.striatal_counts
     require_finite(circuit.vta.v[:], circuit.striatum.v[:], circuit.summed_weights.total_[:])
-    latency = model.latency_ms / 1000
+    latency = model.sensory_latency_ms / 1000
     vta_times = circuit.spike_times("vta")
     resting = timeline.per_trial(lambda kind: resting_vta_rate(circuit.anatomy, kind))[:, None]
 
@@ -63,12 +65,25 @@ def decode(circuit: "Circuit", timeline: Timeline) -> xr.Dataset:
         lambda kind: min([kind.outcome_time, *filter(None, kind.onsets.values())])
     )
     has_cue = timeline.per_trial(lambda kind: bool(kind.onsets))
-    cue_error = error(window(timeline.onset, np.minimum(RESPONSE_S, next_event - latency)))
+    cue_error = error(window(timeline.onset, np.minimum(RESPONSE_S, next_event)))
     data["expectation"] = "trial", value(window(cue_end - late, late))[:, 0]
     data["cue_error"] = "trial", np.where(has_cue, cue_error[:, 0], np.nan)
     data["outcome_error"] = "trial", error(window(timeline.outcome_time, RESPONSE_S))[:, 0]
     data["weight"] = _weights(circuit, timeline)
-    return data
+    return data.assign_attrs(warnings=_saturation(circuit, data))
+
+
+def _saturation(circuit: "Circuit", data: xr.Dataset) -> list[str]:
+    """Why these numbers cannot be trusted, if that is so."""
+    weights, top = circuit.corticostriatal.base_[:], circuit.corticostriatal.namespace["w_max"]
+    stuck = np.mean((weights < 0.02 * float(top)) | (weights > 0.98 * float(top)))
+    problems = []
+    if stuck > MOST_WEIGHTS_AT_BOUNDS:
+        problems.append("weights ended at their bounds, so learning was unstable or had stalled")
+    if (np.abs(data["value"].rolling(time=2).mean()) > LARGEST_VALUE).any():
+        problems.append(f"the value passed \u00b1{LARGEST_VALUE}, where the striatum is not linear")
+    group = circuit.anatomy.schedule.group
+    return [f"{circuit.model.label} saturated in group '{group}': {text}." for text in problems]
 
 
 def _weights(circuit: "Circuit", timeline: Timeline) -> xr.DataArray:

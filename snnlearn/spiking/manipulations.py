@@ -20,7 +20,7 @@ GOLDEN_RATIO = (1 + 5**0.5) / 2
 def switches(anatomy: Anatomy, spike_charge: b2.Quantity) -> list[Switch]:
     model, schedule = anatomy.model, anatomy.schedule
     effects = model.by_kind("dopamine_effect", schedule)
-    found = []
+    found: list[Switch] = []
     for place, kind in enumerate(schedule.kinds):
         found += _windows(place, kind, float(spike_charge))
         whole_trial = partial(Switch, place, -BASELINE_S, trial_length(kind) - BASELINE_S)
@@ -71,7 +71,11 @@ def _whole_trial_changes(anatomy: Anatomy, kind: TrialKind) -> list[tuple]:
     adaptation = prod(each.factor for each in scalings if each.adapted)
     set_point = resting_vta_rate(anatomy, kind) * adaptation
     return [
-        ("striatum", "blocked", np.repeat([bool(blocked & {p, "both"}) for p in ("d1", "d2")], size)),
+        (
+            "striatum",
+            "blocked",
+            np.repeat([bool(blocked & {p, "both"}) for p in ("d1", "d2")], size),
+        ),
         ("striatum", "silenced", np.append(lesioned(kind, "d1", size), lesioned(kind, "d2", size))),
         ("cortex", "silenced", lesioned(kind, "cortex", len(anatomy.cortex_cue))),
         ("vta", "silenced", lesioned(kind, "vta", model.vta_cells)),

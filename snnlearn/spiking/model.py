@@ -1,19 +1,22 @@
 """The dopamine circuit's parameters, and the range of designs that it can take."""
 
-from typing import Any, Self
+from math import prod
+from typing import TYPE_CHECKING
 
-import numpy as np
-import xarray as xr
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from snnlearn.design import Schedule
+from snnlearn.design.interventions import ScaleDopamine
 from snnlearn.errors import InputError
+from snnlearn.model import Options
+from snnlearn.spiking.anatomy import Anatomy
 from snnlearn.spiking.network_model import NetworkModel
 
-LONGEST_DELAY_S = 12.0
-SHORTEST_DELAY_S = 0.25
-LARGEST_OUTCOME = 2.0
-LARGEST_TOTAL_SALIENCE = 6.0
+if TYPE_CHECKING:
+    from snnlearn.spiking.rig import Rig
+
+LARGEST_GAIN = 6.0  # six cues of salience 1
+RIPPLE_DELAY_PER_TAU = 0.8  # a filter delays a 10 Hz ripple by less than its time constant
 
 
 class Spiking(NetworkModel):
@@ -25,6 +28,7 @@ class Spiking(NetworkModel):
     cortex_burst_tau_ms: float = Field(ge=2)
     cortex_kick_pa: float = Field(gt=0)
     cortex_kick_spread: float = Field(ge=0, le=0.5)
+    outcome_ends_sequence: bool
 
     striatum_cells: int = Field(ge=8, le=10_000)
     striatum_tau_ms: float = Field(ge=2)
@@ -40,7 +44,7 @@ class Spiking(NetworkModel):
     vta_synapse_tau_ms: float = Field(ge=2)
     value_delay_ms: float = Field(ge=10, le=200)
     horizon_s: float = Field(ge=0.5)
-    outcome_latency_ms: float = Field(ge=0, le=100)
+    sensory_latency_ms: float = Field(ge=0, le=100)
 
     dopamine_tau_ms: float = Field(ge=2)
     dopamine_effect: float = Field(ge=0)
@@ -66,14 +70,36 @@ class Spiking(NetworkModel):
         A tag that rises earlier or later than this feeds ripples back, and they grow.
         """
         filters = self.striatum_synapse_tau_ms + self.vta_synapse_tau_ms + self.dopamine_tau_ms
-        return self.value_delay_ms / 2 + filters
+        return self.value_delay_ms / 2 + RIPPLE_DELAY_PER_TAU * filters
 
-    @property
-    def latency_ms(self) -> float:
-        """From an event to the start of the dopamine cells' response."""
-        return self.outcome_latency_ms
+    def check(self, schedule: Schedule) -> None:
+        super().check(schedule)
+        saliences = schedule.present @ schedule.salience
+        for kind, salience, variant in zip(
+            schedule.kinds, saliences, self.variants(schedule), strict=True
+        ):
+            scalings = [each for each in kind.interventions if isinstance(each, ScaleDopamine)]
+            gain = salience * variant.dopamine_effect * prod(each.factor for each in scalings)
+            if gain > LARGEST_GAIN + 1e-9 and not kind.type.is_probe:
+                raise InputError(
+                    f"the rates are unstable on {kind.type.label} trials: salience x dopamine "
+                    f"effect sums to {gain:g} over the cues. The limit is {LARGEST_GAIN:g}."
+                )
 
-    def build(self, schedule: Schedule, record: tuple[str, ...]) -> Any:
+    def bytes_needed(self, schedule: Schedule, options: Options) -> float:
+        anatomy = Anatomy(self, schedule)
+        cells_hz = {
+            "vta": self.vta_cells * self.vta_rate_hz,
+            "cortex": 20 * self.cortex_cells_per_s,
+            "d1": 10 * self.striatum_cells,
+            "d2": 10 * self.striatum_cells,
+            "outcome": 100,
+        }
+        recorded = {"vta_spikes", *options.record}
+        spikes_hz = sum(rate for name, rate in cells_hz.items() if f"{name}_spikes" in recorded)
+        return self.network_bytes(schedule, options, anatomy.synapses, spikes_hz)
+
+    def build(self, schedule: Schedule, record: tuple[str, ...]) -> "Rig":
         from snnlearn.spiking.circuit import Circuit
 
         return Circuit(self, schedule, record)

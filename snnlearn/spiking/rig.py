@@ -75,6 +75,7 @@ class Rig(ABC):
         data = self.decode(timeline).assign(self._voltages(timeline)).expand_dims("subject")
         for name, monitor in self._spike_monitors.items():
             data.update(_spike_table(name, monitor, timeline))
+            data[f"{name}_cells"] = "subject", [len(monitor.source)]
         return data
 
     def whole_steps(self, time: b2.Quantity) -> b2.Quantity:

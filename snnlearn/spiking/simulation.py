@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from snnlearn.spiking.network_model import NetworkModel
 
 
-def standalone_network(model: "NetworkModel", schedule: Schedule) -> tuple[b2.Network, b2.Quantity]:
+def first_network(model: "NetworkModel", schedule: Schedule) -> tuple[b2.Network, b2.Quantity]:
     with engine.numpy_target():
         rig = model.build(schedule, ())
         return rig.network, rig.load_subject(schedule.only(slice(1)))
@@ -24,26 +24,25 @@ def standalone_network(model: "NetworkModel", schedule: Schedule) -> tuple[b2.Ne
 
 def simulate(model: "NetworkModel", schedule: Schedule, options: Options) -> xr.Dataset:
     subjects = []
-    with engine.runtime_device():
-        with engine.numpy_target():
-            rig = model.build(schedule, options.record)
+    with engine.numpy_target():
+        rig = model.build(schedule, options.record)
         rig.network.store()
-        runner = engine.Runner(rig.network)
-        for row in range(len(schedule.subjects)):
+    runner = engine.Runner(rig.network)
+    for row in range(len(schedule.subjects)):
 
-            def progress(share: float, row: int = row) -> None:
-                options.progress((row + share) / len(schedule.subjects))
+        def progress(share: float, row: int = row) -> None:
+            options.progress((row + share) / len(schedule.subjects))
 
-            subject = schedule.only(slice(row, row + 1))
-            with engine.numpy_target():
-                rig.network.restore()
-                duration = rig.load_subject(subject)
-            seed = int(subject.subject_seeds(0).spawn(1)[0].generate_state(1)[0])
-            if options.engine == "fused":
-                runner.run(duration, seed=seed, progress=progress)
-            else:
-                _run_on_brian2(rig.network, duration, seed, progress)
-            subjects.append(rig.read_subject(subject))
+        subject = schedule.only(slice(row, row + 1))
+        with engine.numpy_target():
+            rig.network.restore()
+            duration = rig.load_subject(subject)
+        seed = int(subject.subject_seeds(0).spawn(1)[0].generate_state(1)[0])
+        if options.engine == "fused":
+            runner.run(duration, seed=seed, progress=progress)
+        else:
+            _run_on_brian2(rig.network, duration, seed, progress)
+        subjects.append(rig.read_subject(subject))
     return join_subjects(subjects)
 
 

@@ -1,0 +1,3 @@
+from snnlearn.cli import main
+
+main()

@@ -1,0 +1,53 @@
+"""Options that several commands share."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from snnlearn.errors import InputError, choices
+
+if TYPE_CHECKING:
+    from snnlearn.model import Model
+
+Models = Annotated[
+    list[str] | None,
+    typer.Option("--model", metavar="NAME", help="A model's name or file. Repeat for several."),
+]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="MODEL.KEY=VALUE", help="Change a parameter. Repeatable."),
+]
+Subjects = Annotated[int, typer.Option(metavar="N", help="Subjects in each group.")]
+Seed = Annotated[int | None, typer.Option(metavar="S", help="Drawn and printed if not given.")]
+Out = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="By default, a new folder in results/.")
+]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier results in DIR.")]
+Workers = Annotated[int | None, typer.Option(metavar="N", help="Cores to use; by default, all.")]
+
+
+def split_setting(setting: str, labels: Sequence[str]) -> tuple[str, str, str]:
+    """MODEL.KEY=VALUE as its three parts. With one model, MODEL may be left out."""
+    address, equals, value = (part.strip() for part in setting.partition("="))
+    label, _, key = address.rpartition(".")
+    label = label or (labels[0] if len(labels) == 1 else "")
+    if not (label and key and equals and value):
+        raise InputError(f"'{setting}' is not of the form MODEL.KEY=VALUE, as in td.gamma=0.9.")
+    if label not in labels:
+        raise InputError(f"'{setting}' names a model that is not run. {choices(label, labels)}")
+    return label, key, value
+
+
+def load_models(names: Sequence[str], settings: Sequence[str] | None) -> list["Model"]:
+    from snnlearn.catalog import load_model
+
+    models = [load_model(name) for name in dict.fromkeys(names)]
+    changes: dict[str, dict[str, str]] = {model.label: {} for model in models}
+    if len({label.lower() for label in changes}) < len(models):
+        raise InputError("Two of these models have the same name. Rename one's file.")
+    for setting in settings or ():
+        label, key, value = split_setting(setting, list(changes))
+        changes[label][key] = value
+    return [load_model(model, **changes[model.label]) for model in models]

@@ -1,0 +1,100 @@
+"""snnlearn run"""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from snnlearn.cli import options
+from snnlearn.errors import InputError, choices
+
+if TYPE_CHECKING:
+    from snnlearn.result import Result
+
+DEFAULT_MODELS = ("rescorla_wagner", "td", "spiking")
+MOST_ROWS = 60
+
+
+def run(
+    design: Annotated[
+        str, typer.Argument(help='A bundled name, a TOML file, or notation such as "60 A+ | 5 A?".')
+    ],
+    model: options.Models = None,
+    settings: options.Settings = None,
+    subjects: options.Subjects = 1,
+    seed: options.Seed = None,
+    out: options.Out = None,
+    overwrite: options.Overwrite = False,
+    engine: Annotated[str, typer.Option(help="'fused', or Brian2's own 'brian2'.")] = "fused",
+    record: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Also keep, say, d1_spikes.")
+    ] = None,
+    workers: options.Workers = None,
+    figure: Annotated[bool, typer.Option(help="Draw summary.png.")] = True,
+) -> None:
+    """Simulate a design, by default in rescorla_wagner, td and spiking.
+
+    Prints what each model learned, and writes trials.csv, one .nc file a model, and summary.png.
+    """
+    import pandas as pd
+
+    from snnlearn import output, running
+    from snnlearn.catalog import load_design
+    from snnlearn.execution import execute
+
+    loaded = load_design(design)
+    models = options.load_models(model or DEFAULT_MODELS, settings)
+    for each in [] if model else models.copy():
+        if lacking := running.beyond(each, loaded):
+            print(f"Leaving out {each.label}: it cannot honour the intervention {lacking}.")
+            models.remove(each)
+    seed = running.draw_seed() if seed is None else seed
+    known = [name for each in models for name in each.recordable]
+    for name in set(record or ()) - set(known):
+        raise InputError(f"No model here can record '{name}'. {choices(name, known)}")
+    plans = [
+        running.plan(
+            loaded,
+            each,
+            subjects=subjects,
+            seed=seed,
+            engine=engine,
+            record=[name for name in record or () if name in each.recordable],
+            workers=workers,
+        )
+        for each in models
+    ]
+
+    folder = out or output.fresh_folder(loaded.name)
+    archives = [f"{output.file_name(each.label)}.nc" for each in models]
+    files = ["trials.csv", *archives, *["summary.png"] * figure]
+    with output.staged(folder, files, overwrite) as draft:
+        print(f"{loaded.name}: {subjects} subject(s) a group, seed {seed}", flush=True)
+        results = execute(plans)
+        output.write_table(pd.concat(result.trials for result in results), draft / "trials.csv")
+        for result, name in zip(results, archives, strict=True):
+            result.save(draft / name)
+        if figure:
+            from snnlearn.plot import summary
+
+            summary(results).savefig(draft / "summary.png")
+    print(_what_was_learned(results))
+    print(f"\nWrote {', '.join(files)} to {folder}")
+
+
+def _what_was_learned(results: list["Result"]) -> str:
+    import pandas as pd
+
+    from snnlearn.result import LAST_TRIALS
+
+    def cell(row: pd.Series) -> str:
+        return f"{row['mean']:z.2f}" + ("" if pd.isna(row["sd"]) else f" ({row['sd']:.2f})")
+
+    table = pd.DataFrame({r.model: r.summary().apply(cell, axis=1) for r in results}).reset_index()
+    spread = " (deviation across subjects)" * (results[0].provenance.subjects > 1)
+    return "\n".join(
+        [
+            f"\nExpected outcome{spread}, over the last {LAST_TRIALS} trials of each type:\n",
+            table.to_string(index=False, max_rows=MOST_ROWS),
+            *(f"\nWarning: {note}" for result in results for note in result.provenance.warnings),
+        ]
+    )

@@ -1,0 +1,90 @@
+"""The folder that a command leaves behind: complete, or not there at all."""
+
+import re
+import shutil
+import signal
+import tempfile
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from snnlearn.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# A spreadsheet would run these as formulas. A trial type with no cue, like +0.5, can do no harm.
+FORMULA = r"^(?=\s*[-+=@])(?![-+][-+0-9.@e]*$)"
+
+
+def file_name(text: str) -> str:
+    """Users' text as one harmless part of a path."""
+    return re.sub(r"[^\w+=,.-]", "_", text).strip(".-")[:80] or "unnamed"
+
+
+def fresh_folder(name: str) -> Path:
+    """results/NAME, or results/NAME-2 and so on if that is taken."""
+    names = (file_name(name) + f"-{number}" * (number > 1) for number in count(1))
+    return next(path for name in names if not (path := Path("results", name)).exists())
+
+
+def write_table(table: "pd.DataFrame", path: Path, separator: str = ",") -> None:
+    def as_text(column: "pd.Series") -> "pd.Series":
+        safe = {
+            text: re.sub(FORMULA, "'", text) for text in column.unique() if isinstance(text, str)
+        }
+        return column.replace({text: new for text, new in safe.items() if new != text})
+
+    texts = table.select_dtypes(exclude=["number", "bool"])
+    table = table.assign(**{name: as_text(column) for name, column in texts.items()})
+    table.columns = [re.sub(FORMULA, "'", name) for name in table.columns]
+    table.to_csv(path, sep=separator, index=False, lineterminator="\n")
+
+
+@contextmanager
+def staged(folder: Path, names: Sequence[str], overwrite: bool) -> Iterator[Path]:
+    """Yield a draft folder for these files. They move into `folder` if the block ends well."""
+
+    def refuse_to_overwrite() -> None:
+        for name in names:
+            if (folder / name).is_dir() or ((folder / name).exists() and not overwrite):
+                raise InputError(
+                    f"{folder / name} exists. Choose another --out, or add --overwrite."
+                )
+
+    created = []
+    try:
+        refuse_to_overwrite()
+        created = [path for path in (folder, *folder.parents) if not path.exists()]
+        folder.mkdir(parents=True, exist_ok=True)
+        draft = Path(tempfile.mkdtemp(prefix=".partial-", dir=folder))
+        try:
+            yield draft
+            refuse_to_overwrite()  # another run may have finished meanwhile
+            with _uninterrupted():
+                for path in sorted(draft.iterdir()):
+                    path.replace(folder / path.name)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+    except OSError as error:
+        cause = "a file has that name" if isinstance(error, FileExistsError) else error.strerror
+        raise InputError(f"Cannot write to the folder {folder}: {cause}.") from None
+    finally:
+        for path in created:
+            if path.is_dir() and not any(path.iterdir()):
+                path.rmdir()
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)

@@ -1,0 +1,18 @@
+"""Figures. Each function draws on the Axes that it is given, and never shows or saves."""
+
+from snnlearn.plot.curves import learning_curves, probes
+from snnlearn.plot.spikes import histogram, raster
+from snnlearn.plot.style import colour
+from snnlearn.plot.summary import summary
+from snnlearn.plot.traces import trace, trial_map
+
+__all__ = [
+    "colour",
+    "histogram",
+    "learning_curves",
+    "probes",
+    "raster",
+    "summary",
+    "trace",
+    "trial_map",
+]

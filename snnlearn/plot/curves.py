@@ -1,0 +1,100 @@
+"""What was learned, trial by trial and at test."""
+
+from collections.abc import Sequence
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from snnlearn.plot import style
+from snnlearn.result import Result
+
+LINE_STYLES = ("-", "--", ":", "-.")
+MOST_BARS = 16
+
+
+def learning_curves(
+    results: Result | Sequence[Result],
+    ax: Axes | None = None,
+    *,
+    group: str | None = None,
+    measure: str = "expectation",
+) -> Axes:
+    """A line for each model and trial type, in a band of one deviation across subjects."""
+    results, ax = _several(results), style.axes(ax)
+    group = style.group_data(results[0], group)["group"].item()
+    colours = style.colours(result.model for result in results)
+    for layer, result in enumerate(results):
+        trials = result.trials[result.trials["group"] == group]
+        # Models often agree exactly, so each line is narrower than the one beneath it.
+        look: dict[str, Any] = {"color": colours[result.model], "zorder": 2 + layer / 100}
+        width = 1.0 + 3.2 * (len(results) - 1 - layer) / max(len(results) - 1, 2)
+        ax.plot([], [], label=style.title(result.model), **look)
+        for _, phase in trials.groupby("phase"):
+            by_type = phase.groupby("trial_type")
+            for (label, rows), line in zip(by_type, cycle(LINE_STYLES)):
+                curve = _curve(rows, measure)
+                shape = "." if len(curve) < 8 else line
+                ax.plot(curve["trial"], curve["mean"], shape, lw=width, ms=3 * width, **look)
+                band = curve["mean"] - curve["sd"], curve["mean"] + curve["sd"]
+                ax.fill_between(curve["trial"], *band, alpha=0.2, linewidth=0, **look)
+                if by_type.ngroups > 1 and result is results[-1]:
+                    _name_line(ax, label, curve)
+    ax.axhline(0, color="0.6", linewidth=0.6, zorder=1)
+    low, high = ax.get_ylim()
+    ax.set_ylim(low, high + 0.18 * (high - low))
+    style.shade_phases(ax, results[0], str(group))
+    ax.set(xlabel="Trial", ylabel=f"{measure.replace('_', ' ').capitalize()} (outcome units)")
+    return ax
+
+
+def probes(results: Result | Sequence[Result], ax: Axes | None = None) -> Axes:
+    """Bars for the last probes of each group; without probes, for the end of its last phase."""
+    results, ax = _several(results), style.axes(ax)
+    tables = [result.summary().reset_index() for result in results]
+    rows = tables[0]
+    is_probe = rows["trial_type"].str.endswith("?")
+    rows = rows[is_probe] if is_probe.any() else rows
+    rows = rows[rows["phase"] == rows.groupby("group")["phase"].transform("max")][:MOST_BARS]
+    colours = style.colours(result.model for result in results)
+    width, places = 0.8 / len(results), np.arange(len(rows))
+    for number, (result, table) in enumerate(zip(results, tables, strict=True)):
+        bars = table.loc[rows.index]
+        x = places - 0.4 + (number + 0.5) * width
+        look: dict[str, Any] = {"color": colours[result.model], "label": style.title(result.model)}
+        ax.bar(x, bars["mean"], width, yerr=bars["sd"].fillna(0), **look)
+        ax.hlines(bars["mean"], x - width / 2, x + width / 2, colours[result.model])  # shows a zero
+    named = rows["group"].nunique() > 1
+    labels = [
+        style.plain(row.trial_type, 14) + f"\n{style.plain(row.group, 14)}" * named
+        for row in rows.itertuples()
+    ]
+    ax.set_xticks(places, labels, rotation=90 if len(rows) > 5 else 0)
+    ax.axhline(0, color="0.6", linewidth=0.6, zorder=0)
+    ax.set(ylabel="Expectation (outcome units)")
+    ax.set_title("At test" if is_probe.any() else "At the end of training")
+    return ax
+
+
+def _several(results: Result | Sequence[Result]) -> Sequence[Result]:
+    return [results] if isinstance(results, Result) else results
+
+
+def _curve(rows: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """Subjects may meet a trial type at different trials, so its nth showings are averaged."""
+    by_showing = rows.groupby(rows.groupby("subject").cumcount())
+    return by_showing.agg(trial=("trial", "mean"), mean=(measure, "mean"), sd=(measure, "std"))
+
+
+def _name_line(ax: Axes, label: str, curve: pd.DataFrame) -> None:
+    if len(curve) >= 8:
+        late = curve.iloc[len(curve) * 3 // 4 :].mean()
+        box = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1}
+        place: dict[str, Any] = {
+            "xy": (late["trial"], late["mean"]),
+            "xytext": (0, 8),
+            "textcoords": "offset points",
+        }
+        ax.annotate(style.plain(label, 16), **place, ha="center", size=8, bbox=box, zorder=4)

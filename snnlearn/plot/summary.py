@@ -1,0 +1,82 @@
+"""The one-page overview of a run."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.figure import Figure, SubFigure
+from matplotlib.patches import Patch
+
+from snnlearn.plot import style
+from snnlearn.plot.curves import learning_curves, probes
+from snnlearn.plot.spikes import raster
+from snnlearn.plot.traces import trial_map
+from snnlearn.result import Result
+
+MOST_GROUPS = 8
+COLUMNS = 3
+MAP_TITLES = {"td": "TD error", "spiking": "Dopamine response (extra spikes per cell)"}
+
+
+def summary(results: Result | Sequence[Result]) -> Figure:
+    """Learning curves and probes for every group; errors and spikes for the first."""
+    results = [results] if isinstance(results, Result) else list(results)
+    design, origin = results[0].design, results[0].provenance
+    timed = [result for result in results if "error" in result.data][:4]
+    groups = list(design.groups)[:MOST_GROUPS]
+    heights = [0.7 + 3.2 * math.ceil((len(groups) + 1) / COLUMNS)] + [4.4] * bool(timed)
+    figure = Figure(figsize=(14, sum(heights) + 0.5), dpi=100, layout="constrained")
+    parts = figure.subfigures(len(heights), 1, height_ratios=heights, squeeze=False)[:, 0]
+
+    heading = style.plain(": ".join(filter(None, [design.name, design.description])), 110)
+    left_out = len(design.groups) - len(groups)
+    notes = f"{origin.subjects} subject(s) a group, seed {origin.seed}"
+    notes += f"; {left_out} more groups are not drawn" * bool(left_out)
+    figure.suptitle(f"{heading}\n{notes}", size=13)
+    _learning(parts[0], results, groups)
+    if timed:
+        _within_trials(parts[1], timed, groups[0])
+    return figure
+
+
+def _learning(part: SubFigure, results: list[Result], groups: list[str]) -> None:
+    panels = len(groups) + 1
+    grid = math.ceil(panels / COLUMNS), min(panels, COLUMNS)
+    for place, group in enumerate(groups):
+        ax = learning_curves(results, part.add_subplot(*grid, place + 1), group=group)
+        ax.set_title(f"Learning: {style.plain(group, 30)}" if len(groups) > 1 else "Learning")
+    limits = np.array([ax.get_ylim() for ax in part.axes])
+    for ax in part.axes:
+        ax.set_ylim(limits.min(), limits.max())
+    probes(results, part.add_subplot(*grid, panels))
+    handles = [Patch(color=c) for c in style.colours(result.model for result in results).values()]
+    labels = [style.title(result.model) for result in results]
+    part.legend(handles, labels, loc="outside upper center", ncols=len(results), frameon=False)
+
+
+def _within_trials(part: SubFigure, results: list[Result], group: str) -> None:
+    spiking = next((result for result in results if "vta_spike" in result.data.dims), None)
+    grid = part.add_gridspec(2, len(results) + bool(spiking))
+    for column, result in enumerate(results):
+        ax = trial_map(result, part.add_subplot(grid[:, column]))
+        ax.set_title(MAP_TITLES.get(result.model, f"Error: {style.title(result.model)}"), pad=16)
+    part.colorbar(ax.images[0], ax=ax, label="Prediction error (outcome units)")
+    if len(results[0].design.groups) > 1:
+        part.suptitle(f"Within the trial, in group {style.plain(group, 30)}")
+    if spiking:
+        for row, (stage, trial) in enumerate(_early_and_late(spiking, group).items()):
+            ax = raster(spiking, part.add_subplot(grid[row, -1]), trials=[trial])
+            ax.set_title(f"Dopamine cells {stage} in training (trial {trial})", pad=16)
+            ax.set_xlabel(style.TIME_LABEL * row)
+
+
+def _early_and_late(result: Result, group: str) -> dict[str, int]:
+    """The first trial that is not a probe, and the last of its type in that phase."""
+    trials = result.trials.query("group == @group and subject == 1")
+    training = trials[~trials["trial_type"].str.endswith("?")]
+    trials = training if len(training) else trials
+    first = trials.iloc[0]
+    alike = trials[
+        (trials["phase"] == first["phase"]) & (trials["trial_type"] == first["trial_type"])
+    ]
+    return {"early": int(first["trial"]), "late": int(alike["trial"].iloc[-1])}
