@@ -1,8 +1,12 @@
 import os
+import sys
+import warnings
 
 import matplotlib
 import pytest
 from hypothesis import settings
+
+from snnlearn.cli import main
 
 matplotlib.use("Agg")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -15,3 +19,17 @@ def compile_cache(tmp_path_factory):
     base = tmp_path_factory.getbasetemp()
     shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
     os.environ.setdefault("SNNLEARN_CACHE_DIR", str(shared / "compile-cache"))
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Runs the command line in an empty folder; gives the exit code, output and errors."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["snnlearn", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped, warnings.catch_warnings():
+            main()
+        return stopped.value.code, *capsys.readouterr()
+
+    return run

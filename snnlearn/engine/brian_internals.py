@@ -34,13 +34,19 @@ _BRIAN2_LOCK = threading.RLock()  # its preferences, names and caches belong to 
 @contextmanager
 def numpy_target() -> Iterator[None]:
     """Keep Brian2 from looking for a compiler, then put the user's preference back."""
-    with _BRIAN2_LOCK:
-        preferred = b2.prefs.codegen.target
-        b2.prefs.codegen.target = "numpy"
-        try:
-            yield
-        finally:
-            b2.prefs.codegen.target = preferred
+    preferred = b2.prefs.codegen.target
+    b2.prefs.codegen.target = "numpy"
+    try:
+        yield
+    finally:
+        b2.prefs.codegen.target = preferred
+
+
+@contextmanager
+def building() -> Iterator[None]:
+    """As `numpy_target`, for one thread at a time. Only stepping may run in several at once."""
+    with _BRIAN2_LOCK, numpy_target():
+        yield
 
 
 @contextmanager
@@ -88,7 +94,7 @@ class PreparedRun:
             step, time = (self._values(clock.variables[name]) for name in ("timestep", "t"))
             self._clocks[clock.id] = ops.Clock(step, time, clock.dt_, int(clock._i_end))
         network._clocks = set(clocks)
-        with numpy_target():
+        with building():
             if not again:
                 network.before_run(namespace)
             for obj in active if again else ():

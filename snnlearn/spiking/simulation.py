@@ -17,14 +17,14 @@ if TYPE_CHECKING:
 
 
 def first_network(model: "NetworkModel", schedule: Schedule) -> tuple[b2.Network, b2.Quantity]:
-    with engine.numpy_target():
+    with engine.building():
         rig = model.build(schedule, ())
         return rig.network, rig.load_subject(schedule.only(slice(1)))
 
 
 def simulate(model: "NetworkModel", schedule: Schedule, options: Options) -> xr.Dataset:
     subjects = []
-    with engine.numpy_target():
+    with engine.building():
         rig = model.build(schedule, options.record)
         rig.network.store()
     runner = engine.Runner(rig.network)
@@ -34,7 +34,7 @@ def simulate(model: "NetworkModel", schedule: Schedule, options: Options) -> xr.
             options.progress((row + share) / len(schedule.subjects))
 
         subject = schedule.only(slice(row, row + 1))
-        with engine.numpy_target():
+        with engine.building():
             rig.network.restore()
             duration = rig.load_subject(subject)
         seed = int(subject.subject_seeds(0).spawn(1)[0].generate_state(1)[0])

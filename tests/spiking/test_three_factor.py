@@ -1,0 +1,66 @@
+import brian2 as b2
+import numpy as np
+import pytest
+from brian2 import Hz, ms, pA, second
+
+from snnlearn import engine
+from snnlearn.spiking.three_factor import Dopamine, add_to_tag
+
+DT = 1 * ms
+
+
+def generator(size, times_ms):
+    times_ms = np.asarray(times_ms)
+    return b2.SpikeGeneratorGroup(size, np.arange(len(times_ms)) % size, times_ms * ms, dt=DT)
+
+
+def both_rules(dopamine_ms, pairings_ms, w_max):
+    """The event-cost rule, and the equations stepped at every synapse, on the same spikes."""
+    cells, inputs = generator(10, dopamine_ms), generator(3, pairings_ms)
+    target = b2.NeuronGroup(1, "", dt=DT)
+    dopamine = Dopamine(cells, baseline=5 * Hz, tau=50 * ms, tau_tag=300 * ms)
+    cheap = dopamine.synapses(
+        inputs,
+        target,
+        connect={},
+        w_start=10 * pA,
+        w_max=w_max,
+        on_pre=add_to_tag("(i - 0.7)*pA"),
+    )
+    stepped = b2.Synapses(
+        inputs,
+        target,
+        """dtag/dt = -tag/(300*ms) : amp (clock-driven)
+           dw/dt = tag*(D - 5*Hz) : amp (clock-driven)
+           D : Hz (linked)""",
+        on_pre="tag += (i - 0.7)*pA",
+        method="euler",
+        dt=DT,
+        order=-1,
+    )
+    stepped.connect()
+    stepped.w, stepped.D = 10 * pA, b2.linked_var(dopamine.pool, "D")
+    monitors = [b2.StateMonitor(s, ["w", "tag"], True, when="end") for s in (cheap, stepped)]
+    network = b2.Network(cells, inputs, target, dopamine.objects, stepped, monitors)
+    engine.run(network, 20 * second, namespace={})
+    return monitors
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_event_cost_rule_equals_the_stepped_equations_at_every_step(seed):
+    random = np.random.default_rng(seed)
+    bursts_and_dips = np.repeat(random.choice([0, 0.05, 0.05, 0.2], 100), 200)
+    dopamine_ms = np.flatnonzero(random.random(20_000) < bursts_and_dips)
+    with engine.numpy_target():
+        cheap, stepped = both_rules(dopamine_ms, np.sort(random.choice(19_000, 12)), 1000 * pA)
+    assert np.ptp(stepped.w[:] / pA, axis=1).min() > 0.1
+    assert stepped.w[:].min() > 0 * pA
+    np.testing.assert_allclose(cheap.w[:] / pA, stepped.w[:] / pA, atol=1e-10)
+    np.testing.assert_allclose(cheap.tag[:] / pA, stepped.tag[:] / pA, atol=1e-10)
+
+
+def test_weights_stay_within_their_bounds():
+    with engine.numpy_target():
+        cheap, stepped = both_rules(np.arange(0, 20_000, 2), np.arange(100, 19_000, 500), 12 * pA)
+    assert stepped.w[:].max() > 12 * pA
+    assert (cheap.w[:].min(), cheap.w[:].max()) == (0 * pA, 12 * pA)
