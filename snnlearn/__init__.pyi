@@ -1,10 +1,17 @@
 from . import engine as engine
 from . import plot as plot
+from . import scorecard as scorecard
 from .catalog import load_design as load_design
 from .catalog import load_model as load_model
 from .comparison import compare as compare
 from .design import Design as Design
 from .design import Schedule as Schedule
+from .design.interventions import BlockPlasticity as BlockPlasticity
+from .design.interventions import ClampVTA as ClampVTA
+from .design.interventions import DriveVTA as DriveVTA
+from .design.interventions import Lesion as Lesion
+from .design.interventions import ScaleDopamine as ScaleDopamine
+from .design.interventions import SilenceVTA as SilenceVTA
 from .errors import InputError as InputError
 from .errors import RangeWarning as RangeWarning
 from .model import Model as Model

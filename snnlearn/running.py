@@ -25,8 +25,8 @@ BYTES_PER_TRIAL = 300  # a schedule, the columns of every result, and the table
 class Request(Description):
     subjects: int = Field(ge=1)
     seed: int = Field(ge=0, lt=2**63)
-    engine: Literal["fused", "brian2"]
-    workers: int | None = Field(ge=1, le=1024)
+    engine: Literal["fused", "brian2"] = "fused"
+    workers: int | None = Field(default=None, ge=1, le=1024)
 
 
 def run(

@@ -71,6 +71,23 @@ class Design(Description):
     changes: tuple[Change, ...] = ()
     interventions: tuple[Intervention, ...] = ()
 
+    def only(self, *groups: str) -> Self:
+        """This design with just some of its groups."""
+        for unknown in set(groups) - self.groups.keys():
+            raise InputError(f"There is no group '{unknown}'. {choices(unknown, self.groups)}")
+        kept = [entry for entry in self._entries() if entry[0] in groups]
+        cues = {cue for _, _, type in kept for cue in type.cues}
+
+        def applies(selection: Selection) -> bool:
+            return any(selection.matches(*entry) for entry in kept)
+
+        return self.replace(
+            groups={group: self.groups[group] for group in groups},
+            salience={cue: self.salience_of(cue) for cue in self.cues if cue in cues},
+            changes=tuple(filter(applies, self.changes)),
+            interventions=tuple(filter(applies, self.interventions)),
+        )
+
     def phases(self, group: str) -> tuple[Phase, ...]:
         return parse(self.groups[group])
 

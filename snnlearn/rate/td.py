@@ -4,7 +4,8 @@ import numpy as np
 import xarray as xr
 from pydantic import Field
 
-from snnlearn.design import Schedule
+from snnlearn.design import Schedule, TrialKind
+from snnlearn.design.interventions import DriveVTA, Window
 from snnlearn.errors import InputError
 from snnlearn.model import BY_CUE, BY_TIME, BY_TRIAL, Model, Options
 
@@ -31,6 +32,7 @@ class TD(Model):
     step_ms: float = Field(ge=1, le=10_000)
 
     changeable = ("learning_rate",)
+    honours = ("drive_vta", "clamp_vta")  # an error with no resting rate cannot be silenced
 
     def simulate(self, schedule: Schedule, options: Options) -> xr.Dataset:
         times = schedule.step_edges(self.step_ms / 1000)[:-1]
@@ -43,6 +45,8 @@ class TD(Model):
         cue_end = np.array([zero + self._step(kind.cue_end) for kind in schedule.kinds])
         outcome_step = np.array([zero + self._step(kind.outcome_time) for kind in schedule.kinds])
         rate = self.by_kind("learning_rate", schedule) * schedule.learns
+
+        passed, added = zip(*(self._light(kind, times) for kind in schedule.kinds), strict=True)
 
         value, error = np.zeros((2, subjects, trials, steps))
         strength = np.empty((subjects, trials, len(schedule.cues)))
@@ -57,6 +61,7 @@ class TD(Model):
                     v[:, onset:] += w[who, cue, : steps - onset]
                 delta[:, outcome_step[kind]] = schedule.outcome[who, trial]
                 delta[:, 1:] += self.gamma * v[:, 1:] - v[:, :-1]
+                delta = delta * passed[kind] + added[kind]
 
                 credit = discounted_sums(delta, self.gamma * self.trace_decay)
                 for cue, onset in onsets[kind].items():
@@ -110,6 +115,21 @@ class TD(Model):
     def _step(self, time_s: float) -> int:
         """The step that contains this time."""
         return int(time_s * 1000 / self.step_ms + 1e-6)
+
+    def _light(self, kind: TrialKind, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """[step]: the share of the error that interventions let through, and what they add."""
+        passed, added, step_s = np.ones(len(times)), np.zeros(len(times)), self.step_ms / 1000
+        for each in kind.interventions:
+            if isinstance(each, Window):
+                start, stop = kind.span(each)
+                lit_s = (np.clip(times + step_s, start, stop) - np.clip(times, start, stop)).round(
+                    9
+                )
+                if isinstance(each, DriveVTA):
+                    added += each.spikes * lit_s / each.duration_s
+                else:
+                    passed *= 1 - lit_s / step_s
+        return passed, added
 
     def _late_taps(self, schedule: Schedule) -> np.ndarray:
         """[cue]: the tap that is active as the cue ends, on the first kind of trial that has it."""

@@ -16,10 +16,11 @@ from snnlearn.spiking.timeline import Timeline
 if TYPE_CHECKING:
     from snnlearn.spiking.circuit import Circuit
 
-LATE_CUE_S = 0.2  # the expectation is read over this long, or a third of a shorter cue
+LATE_CUE_S = 0.3  # the expectation is read over this long, or a third of a shorter cue
 RESPONSE_S = 0.45  # an error is summed over this long, which holds the pause for an error of -2
 LARGEST_VALUE = 2.6
-MOST_WEIGHTS_AT_BOUNDS = 0.1  # a few always are, at the very start of a cue's chain
+MOST_WEIGHTS_AT_BOUNDS = 0.03
+ONSET_S = 0.15  # a chain's first weights reach their bounds anyway, to make the value rise at once
 
 
 def decode(circuit: "Circuit", timeline: Timeline) -> xr.Dataset:
@@ -75,10 +76,11 @@ def decode(circuit: "Circuit", timeline: Timeline) -> xr.Dataset:
 
 def _saturation(circuit: "Circuit", data: xr.Dataset) -> list[str]:
     """Why these numbers cannot be trusted, if that is so."""
-    weights, top = circuit.corticostriatal.base_[:], circuit.corticostriatal.namespace["w_max"]
-    stuck = np.mean((weights < 0.02 * float(top)) | (weights > 0.98 * float(top)))
+    synapses = circuit.corticostriatal
+    shares = synapses.base_[:] / float(synapses.namespace["w_max"])
+    shares = shares[circuit.anatomy.cortex_delay_s[synapses.i[:]] > ONSET_S]
     problems = []
-    if stuck > MOST_WEIGHTS_AT_BOUNDS:
+    if np.sum(np.abs(shares - 0.5) > 0.48) > MOST_WEIGHTS_AT_BOUNDS * len(shares):
         problems.append("weights ended at their bounds, so learning was unstable or had stalled")
     if (np.abs(data["value"].rolling(time=2).mean()) > LARGEST_VALUE).any():
         problems.append(f"the value passed \u00b1{LARGEST_VALUE}, where the striatum is not linear")

@@ -1,0 +1,90 @@
+"""Runs the phenomena, and draws the outcome."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from snnlearn.progress import progress_bar
+from snnlearn.scorecard.dopamine import PHYSIOLOGY
+from snnlearn.scorecard.paradigms import PARADIGMS
+from snnlearn.scorecard.phenomenon import Phenomenon
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+PHENOMENA = [*PARADIGMS, *PHYSIOLOGY]
+
+
+def score(
+    phenomena: Sequence[Phenomenon] = PHENOMENA,
+    *,
+    subjects: int = 4,
+    seed: int,
+    progress: bool = True,
+) -> pd.DataFrame:
+    """One row for each phenomenon in each model that it applies to.
+
+    `measured` is the mean over subjects, and `lowest` and `highest` are single subjects'.
+    """
+    rows = {}
+    with progress_bar("scorecard", progress) as report:
+        for experiment, neighbours in groupby(phenomena, lambda each: each.experiment):
+            sharing = list(neighbours)
+            for model in dict.fromkeys(model for each in sharing for model in each.models):
+                evidence = experiment(model, subjects, seed)
+                for each in sharing:
+                    if model in each.models:
+                        rows[each.name, model] = _row(each, model, evidence)
+            report((phenomena.index(sharing[-1]) + 1) / len(phenomena))
+    return pd.DataFrame([rows[each.name, model] for each in phenomena for model in each.models])
+
+
+def _row(phenomenon: Phenomenon, model: str, evidence: object) -> dict[str, object]:
+    values = np.atleast_1d(np.asarray(phenomenon.measure(evidence), float))
+    return {
+        "phenomenon": phenomenon.name,
+        "model": model,
+        "measured": values.mean(),
+        "criterion": phenomenon.criterion.text,
+        "holds": phenomenon.criterion.holds(values),
+        "expected": model not in phenomenon.fails_in,
+        "lowest": values.min(),
+        "highest": values.max(),
+    }
+
+
+def figure(table: pd.DataFrame) -> "Figure":
+    """Each measurement against its criterion. A cross marks one that does not hold."""
+    from matplotlib.figure import Figure
+
+    from snnlearn.plot import style
+
+    criteria = {each.name: each.criterion for each in PHENOMENA}
+    names = list(table["phenomenon"].unique())
+    colours = style.colours(table["model"].unique())
+    columns = np.array_split(np.array(names, object), 2 if len(names) > 30 else 1)
+    drawn = Figure(figsize=(8 * len(columns), 1.8 + 0.27 * len(columns[0])), layout="constrained")
+    edge = 1.35
+    for place, column in enumerate(columns, start=1):
+        ax = style.axes(drawn.add_subplot(1, len(columns), place))
+        for y, name in enumerate(column):
+            low, high = np.clip([criteria[name].low, criteria[name].high], -edge, edge)
+            ax.barh(y, high - low, 0.85, low, color="0.88", zorder=0)
+            rows = table[table["phenomenon"] == name]
+            for turn, row in enumerate(rows.itertuples()):
+                level, colour = y + 0.24 * (turn - (len(rows) - 1) / 2), colours[row.model]
+                ax.hlines(level, row.lowest, row.highest, colour)
+                x = np.clip(row.measured, -edge, edge)
+                ax.plot(x, level, "o" if row.holds else "X", color=colour, ms=4 if row.holds else 9)
+        ax.set_yticks(range(len(column)), column, size=9)
+        ax.set(xlim=(-edge - 0.05, edge + 0.05), ylim=(len(column) - 0.4, -0.6))
+        ax.set_xlabel("Measured (outcome units, unless the name says otherwise)")
+        ax.grid(axis="y", color="0.93", linewidth=0.5)
+    for model, colour in colours.items():
+        ax.plot([], [], "o", color=colour, label=style.title(model))
+    drawn.legend(loc="outside lower center", ncols=6, frameon=False)
+    drawn.suptitle("Scorecard. Grey: the criterion. Lines: the range of subjects. Cross: it fails.")
+    return drawn
