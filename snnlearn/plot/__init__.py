@@ -1,7 +1,7 @@
 """Figures. Each function draws on the Axes that it is given, and never shows or saves."""
 
 from snnlearn.plot.curves import learning_curves, probes
-from snnlearn.plot.spikes import histogram, raster
+from snnlearn.plot.spikes import histogram, raster, recording
 from snnlearn.plot.style import colour
 from snnlearn.plot.summary import summary
 from snnlearn.plot.traces import trace, trial_map
@@ -12,6 +12,7 @@ __all__ = [
     "learning_curves",
     "probes",
     "raster",
+    "recording",
     "summary",
     "trace",
     "trial_map",

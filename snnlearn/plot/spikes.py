@@ -1,10 +1,11 @@
 """Spikes, drawn as physiologists draw them."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
 from snnlearn.design.schedule import BASELINE_S
 from snnlearn.plot import style
@@ -15,7 +16,7 @@ def raster(
     result: Result,
     ax: Axes | None = None,
     *,
-    trials: Iterable[int] | str,
+    trials: style.Trials,
     group: str | None = None,
     population: str = "vta",
     cell: int | None = None,
@@ -26,7 +27,15 @@ def raster(
     if cell is not None:
         spikes = spikes[spikes["cell"] == cell]
     rows = spikes["cell"] + 1 if cell is None else spikes["trial"].rank(method="dense")
-    ax.plot(spikes["time"], rows, "|", color="0.1", markersize=2.5, markeredgewidth=0.8)
+    ax.plot(
+        spikes["time"],
+        rows,
+        "|",
+        color="0.1",
+        markersize=2.5 if cell is None else 5,
+        markeredgewidth=0.8,
+    )
+    ax.yaxis.set_major_locator(MaxNLocator(4, integer=True))
     ax.set_ylabel(f"{population.upper()} cell" if cell is None else "Trial")
     return ax
 
@@ -35,7 +44,7 @@ def histogram(
     result: Result,
     ax: Axes | None = None,
     *,
-    trials: Iterable[int] | str,
+    trials: style.Trials,
     group: str | None = None,
     population: str = "vta",
     bin_s: float = 0.025,
@@ -51,10 +60,29 @@ def histogram(
     return ax
 
 
+def recording(
+    result: Result,
+    axes: Sequence[Axes],
+    title: str,
+    *,
+    trials: style.Trials,
+    group: str | None = None,
+) -> Sequence[Axes]:
+    """On two stacked Axes: all dopamine cells' histogram, above one cell's raster."""
+    top, bottom = axes
+    histogram(result, top, trials=trials, group=group).set(xlabel="")
+    top.set_title(style.plain(title), pad=16)
+    raster(result, bottom, trials=trials, group=group, cell=result.population_size() // 2)
+    bottom.set_ylabel("Trial (one cell)")
+    for text in list(bottom.texts):
+        text.remove()
+    return axes
+
+
 def _spikes(
     result: Result,
     ax: Axes,
-    trials: Iterable[int] | str,
+    trials: style.Trials,
     group: str | None,
     population: str,
     subjects: int | None,

@@ -3,8 +3,10 @@
 import zlib
 from collections.abc import Iterable
 from textwrap import shorten
+from typing import TypeAlias
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 from matplotlib.axes import Axes
 
@@ -18,6 +20,9 @@ MODEL_COLOURS = {"rescorla_wagner": "#E69F00", "td": "#0072B2", "spiking": "#009
 OTHER_COLOURS = ("#CC79A7", "#D55E00", "#56B4E9", "#000000", "#999933", "#882255")
 MODEL_TITLES = {"rescorla_wagner": "Rescorla-Wagner", "td": "TD", "spiking": "Spiking circuit"}
 TIME_LABEL = "Time from cue onset (s)"
+
+# Trial numbers, or one trial type, or some rows of `Result.trials`.
+Trials: TypeAlias = Iterable[int] | str | pd.DataFrame
 
 
 def colour(model: str) -> str:
@@ -64,15 +69,20 @@ def group_data(result: Result, group: str | None) -> xr.Dataset:
     return data.isel(trial=slice(int((data["phase"] > 0).sum())))
 
 
-def chosen_trials(data: xr.Dataset, trials: Iterable[int] | str | None) -> xr.DataArray:
-    """[subject, trial]: true for these trial numbers, or this trial type, or all."""
+def chosen_trials(data: xr.Dataset, trials: Trials | None) -> xr.DataArray:
+    """[subject, trial]: true for these trials, or for all."""
     if isinstance(trials, str):
         chosen = data["trial_type"] == trials
+    elif isinstance(trials, pd.DataFrame):
+        rows = trials[trials["group"] == data["group"].item()]
+        rows = rows[rows["subject"] <= data.sizes["subject"]]
+        chosen = xr.zeros_like(data["outcome"], bool)
+        chosen.data[rows["subject"] - 1, rows["trial"] - 1] = True
     else:
         numbered = data["trial"].isin(data["trial"] if trials is None else list(trials))
         chosen = numbered.broadcast_like(data["trial_type"])
     if not chosen.any():
-        raise InputError(f"Group '{data['group'].item()}' has no such trials: {trials}.")
+        raise InputError(f"Group '{data['group'].item()}' has none of the trials asked for.")
     return chosen.transpose("subject", "trial")
 
 

@@ -1,6 +1,5 @@
 """Value and error within the trial."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -41,7 +40,7 @@ def trace(
     *,
     signal: str = "error",
     group: str | None = None,
-    trials: Iterable[int] | str | None = None,
+    trials: style.Trials | None = None,
     **look: Any,
 ) -> Axes:
     """A signal's mean over some trial numbers or one trial type, with its spread over subjects."""

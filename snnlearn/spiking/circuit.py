@@ -43,7 +43,15 @@ blocked : 1
 
 # Each cortical spike also evokes feed-forward inhibition as large as the starting weight.
 TRANSMIT = "I_syn_post += w - w_start"
-HEBBIAN_TAG = "tag_size*salience_pre*polarity_post*activity_post"
+# No tag forms once dopamine has fallen silent. A pause outlasts the error that caused it, and
+# would otherwise blame every input that is active before it ends.
+HEBBIAN_TAG = "tag_size*salience_pre*polarity_post*activity_post*int(D > 0.3*D0)"
+PLASTIC_SYNAPSE = """
+D : Hz (linked)
+D0 : Hz (linked)
+tally : integer (constant)
+summed_weight : amp (linked)
+"""
 
 # A pacemaker ramps to threshold without a leak. So its extra spikes count the charge it was
 # given, a large negative error makes a long pause, and its resting rate is exactly known.
@@ -232,11 +240,12 @@ class Circuit(Rig):
             w_max=2 * w_start,
             on_pre={"transmit": TRANSMIT, "hebbian": add_to_tag(HEBBIAN_TAG)},
             delay={"transmit": 0 * ms, "hebbian": self.whole_steps(model.tag_lag_ms * ms)},
-            model="tally : integer (constant)\nsummed_weight : amp (linked)\n",
+            model=PLASTIC_SYNAPSE,
             on_settle="summed_weight += base",
             namespace={"w_start": w_start, "tag_size": model.tag_pa * anatomy.synapse_scale * pA},
             name="corticostriatal",
         )
+        synapses.D, synapses.D0 = (b2.linked_var(dopamine.pool, name) for name in ("D", "D0"))
         self.corticostriatal = synapses
         self.network.add(dopamine.objects)
         self.add(dopamine.pool)

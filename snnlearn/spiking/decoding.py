@@ -71,10 +71,10 @@ def decode(circuit: "Circuit", timeline: Timeline) -> xr.Dataset:
     data["cue_error"] = "trial", np.where(has_cue, cue_error[:, 0], np.nan)
     data["outcome_error"] = "trial", error(window(timeline.outcome_time, RESPONSE_S))[:, 0]
     data["weight"] = _weights(circuit, timeline)
-    return data.assign_attrs(warnings=_saturation(circuit, data))
+    return data.assign_attrs(warnings=_saturation(circuit, data, cue_end - late - timeline.onset))
 
 
-def _saturation(circuit: "Circuit", data: xr.Dataset) -> list[str]:
+def _saturation(circuit: "Circuit", data: xr.Dataset, read_at: np.ndarray) -> list[str]:
     """Why these numbers cannot be trusted, if that is so."""
     synapses = circuit.corticostriatal
     shares = synapses.base_[:] / float(synapses.namespace["w_max"])
@@ -84,6 +84,10 @@ def _saturation(circuit: "Circuit", data: xr.Dataset) -> list[str]:
         problems.append("weights ended at their bounds, so learning was unstable or had stalled")
     if (np.abs(data["value"].rolling(time=2).mean()) > LARGEST_VALUE).any():
         problems.append(f"the value passed \u00b1{LARGEST_VALUE}, where the striatum is not linear")
+    # A value can fall no faster than a pause can report it.
+    pause_ends = ONSET_S - data["expectation"] / circuit.model.vta_rate_hz
+    if ((data["expectation"] < -0.4) & (pause_ends > read_at + 0.05)).any():
+        problems.append("a negative value was read before its pause had ended; lengthen the cue")
     group = circuit.anatomy.schedule.group
     return [f"{circuit.model.label} saturated in group '{group}': {text}." for text in problems]
 

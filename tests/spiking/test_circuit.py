@@ -37,9 +37,9 @@ def test_decoded_errors_are_extra_spikes_per_cell(trained):
 
 def test_weights_move_in_opposite_directions_for_the_trained_cue_alone(trained):
     weights = trained.data["weight"].sel(trial=40, group="main")
-    assert (weights.sel(cue="A", pathway="d1") > 17).all()
-    assert (weights.sel(cue="A", pathway="d2") < 15).all()
-    np.testing.assert_allclose(weights.sel(cue="B"), 16, rtol=1e-12)
+    assert (weights.sel(cue="A", pathway="d1") > 21).all()
+    assert (weights.sel(cue="A", pathway="d2") < 19).all()
+    np.testing.assert_allclose(weights.sel(cue="B"), 20, rtol=1e-12)
 
 
 def test_probes_change_no_weight(trained):
@@ -49,7 +49,7 @@ def test_probes_change_no_weight(trained):
 
 def test_without_dopamines_effect_nothing_is_learned():
     result = sl.run(DESIGN, sl.load_model("spiking", dopamine_effect=0), seed=21)
-    np.testing.assert_allclose(result.data["weight"], 16, rtol=1e-12)
+    np.testing.assert_allclose(result.data["weight"], 20, rtol=1e-12)
     late = result.trials.query("20 < trial <= 40").mean(numeric_only=True)
     assert (late["expectation"], late["cue_error"]) == pytest.approx((0, 0), abs=0.06)
     assert late["outcome_error"] == pytest.approx(1, abs=0.06)
@@ -143,3 +143,8 @@ def test_saturation_is_reported(text, parameters, message, trained):
         result = sl.run(text, sl.load_model("spiking", **parameters), seed=2)
     assert any(message in str(warning.message) for warning in caught)
     assert message in repr(result)
+
+
+def test_a_cue_too_short_for_its_pause_is_reported():
+    with pytest.warns(sl.RangeWarning, match="lengthen the cue"):
+        sl.run(sl.Design(groups={"g": "30 A+-2 | A?"}, timing={"cue_s": 0.25}), "spiking", seed=2)

@@ -31,11 +31,12 @@ def error(result, group, phase, start, stop):
 
 
 def learned(result, group, cue, pathway="d1"):
-    return float(result.data["weight"].sel(group=group, cue=cue, pathway=pathway)[0, -1]) - 16
+    return float(result.data["weight"].sel(group=group, cue=cue, pathway=pathway)[0, -1]) - 20
 
 
 def test_light(result):
-    assert error(result, "light", 1, 1.4, 1.7) == pytest.approx(2, abs=0.2)
+    first = result.data["error"].sel(group="light", trial=1, time=slice(1.35, 1.65))
+    assert float(first.sum()) == pytest.approx(2, abs=0.2)
     silenced = result.spikes().query("group == 'light' and 5 <= trial <= 8")["time"]
     assert not silenced.between(1.002, 1.4).any()
     assert silenced.between(1.4, 1.6).any()

@@ -1,0 +1,19 @@
+"""Does second-order conditioning need the dopamine burst at the trained cue?"""
+
+import matplotlib.pyplot as plt
+
+import snnlearn as sl
+
+result = sl.run("maes", "spiking", subjects=2, seed=1)
+
+figure, axes = plt.subplot_mosaic("acez;bdfz", figsize=(17, 5), layout="constrained")
+for (top, bottom), group in zip(
+    ["ab", "cd", "ef"], ["control", "clamped", "silenced"], strict=True
+):
+    sl.plot.recording(
+        result, [axes[top], axes[bottom]], group.capitalize(), trials="B>A-", group=group
+    )
+    axes[top].set_ylim(0, 25)
+sl.plot.probes(result, axes["z"])
+figure.suptitle("Simulated interference with dopamine at cue onset, after Maes et al. (2019)")
+figure.savefig("maes.png")

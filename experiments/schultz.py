@@ -1,0 +1,14 @@
+"""What do dopamine cells do at an unpredicted, a predicted and an omitted reward?"""
+
+import matplotlib.pyplot as plt
+
+import snnlearn as sl
+
+result = sl.run("schultz", "spiking", seed=1)
+
+figure, axes = plt.subplots(2, 3, figsize=(13, 5), sharey="row", layout="constrained")
+sl.plot.recording(result, axes[:, 0], "Unpredicted reward", trials="+")
+sl.plot.recording(result, axes[:, 1], "Predicted reward", trials=result.trials.query("phase == 3"))
+sl.plot.recording(result, axes[:, 2], "Omitted reward", trials="A?")
+figure.suptitle("Simulated dopamine cells, after Schultz, Dayan and Montague (1997)")
+figure.savefig("schultz.png")
