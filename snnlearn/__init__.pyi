@@ -1,6 +1,8 @@
 from . import engine as engine
+from . import ensembles as ensembles
 from . import plot as plot
 from . import scorecard as scorecard
+from . import spiking as spiking
 from .catalog import load_design as load_design
 from .catalog import load_model as load_model
 from .comparison import compare as compare
@@ -15,7 +17,10 @@ from .design.interventions import SilenceVTA as SilenceVTA
 from .errors import InputError as InputError
 from .errors import RangeWarning as RangeWarning
 from .model import Model as Model
+from .model import Preparation as Preparation
 from .result import Result as Result
+from .result import Simulation as Simulation
 from .result import load_result as load_result
 from .running import build_network as build_network
 from .running import run as run
+from .running import simulate as simulate

@@ -13,7 +13,7 @@ from snnlearn.description import Description
 from snnlearn.design import Design
 from snnlearn.errors import InputError, about, choices
 from snnlearn.files import read_toml
-from snnlearn.model import Model
+from snnlearn.model import Model, NamedModel
 
 INLINE_GROUP = "main"
 
@@ -39,12 +39,14 @@ def load_design(source: str | os.PathLike[str] | Design) -> Design:
     return Design(groups={INLINE_GROUP: text})
 
 
-def load_model(source: str | os.PathLike[str] | type[Model] | Model, /, **parameters: Any) -> Model:
+def load_model(
+    source: str | os.PathLike[str] | type[NamedModel] | NamedModel, /, **parameters: Any
+) -> Any:
     """A bundled model by name, a TOML file or a Model class, with some parameters changed.
 
     A parameter that is not given takes its value from the bundled model with those equations.
     """
-    if isinstance(source, Model):
+    if isinstance(source, NamedModel):
         with about(source.label):
             return source.replace(**parameters)
     if isinstance(source, type):
@@ -58,12 +60,19 @@ def load_model(source: str | os.PathLike[str] | type[Model] | Model, /, **parame
         return model_class(**{**_bundled_values(model_class), **given, **parameters})
 
 
-def find_class(equations: str) -> type[Model]:
+def load_conditioning_model(source: Any) -> Model:
+    model = load_model(source)
+    if not isinstance(model, Model):
+        raise InputError(f"{model.label}: this model takes no design. Use simulate, not run.")
+    return model
+
+
+def find_class(equations: str) -> type[NamedModel]:
     try:
         found = resolve_name(equations)
     except (ImportError, AttributeError, ValueError) as error:
         raise InputError(f"Cannot load the equations '{equations}': {error}.") from None
-    if not (isinstance(found, type) and issubclass(found, Model)):
+    if not (isinstance(found, type) and issubclass(found, NamedModel)):
         raise InputError(f"The equations '{equations}' are not a subclass of snnlearn.Model.")
     return found
 
@@ -89,9 +98,9 @@ def _read_model_file(path: Path) -> ModelFile:
         return ModelFile(**content)
 
 
-def _bundled_values(model_class: type[Model]) -> dict[str, Any]:
+def _bundled_values(model_class: type[NamedModel]) -> dict[str, Any]:
     for ancestor in model_class.__mro__:
-        path = bundled.MODELS.get(ancestor.family()) if issubclass(ancestor, Model) else None
+        path = bundled.MODELS.get(ancestor.family()) if issubclass(ancestor, NamedModel) else None
         if path and (file := _read_model_file(path)).equations == class_path(ancestor):
             fields = model_class.model_fields  # a subclass's own defaults come first
             return {

@@ -34,15 +34,8 @@ class Options:
     progress: Callable[[float], None] = _ignore
 
 
-class Model(Description):
-    """Subclass this, declare parameters as fields, and write `simulate`."""
-
+class NamedModel(Description):
     name: str = Field(default="", pattern=r"^[\w.+ =,-]*$")  # the label in tables and file names
-
-    recordable: ClassVar[tuple[str, ...]] = ()  # what `record=` may ask for
-    changeable: ClassVar[tuple[str, ...]] = ()  # parameters that may differ between trials
-    honours: ClassVar[tuple[str, ...]] = ()  # kinds of intervention
-    threaded: ClassVar[bool] = False  # true if `simulate` is slow, and frees Python's lock
 
     @classmethod
     def family(cls) -> str:
@@ -57,6 +50,34 @@ class Model(Description):
     def parameters(self) -> dict[str, Any]:
         return self.model_dump(exclude={"name"})
 
+    def environment(self) -> AbstractContextManager[Any]:
+        """Entered in the caller's thread, around all calls to `simulate`."""
+        return nullcontext()
+
+
+class Preparation(NamedModel):
+    """A model that is studied on its own, or on an array of inputs, rather than on a design."""
+
+    def default_inputs(self, random: np.random.Generator) -> np.ndarray | None:
+        """[sample, input], or None if the model takes no inputs."""
+        return None
+
+    @abstractmethod
+    def simulate(self, inputs: Any, random: np.random.Generator, options: Options) -> xr.Dataset:
+        """Anything worth keeping. `attrs["warnings"]` may list things that the user must know."""
+
+    def bytes_needed(self, inputs: Any) -> float:
+        return 0.0
+
+
+class Model(NamedModel):
+    """A model of conditioning. Subclass it, declare parameters as fields, and write `simulate`."""
+
+    recordable: ClassVar[tuple[str, ...]] = ()  # what `record=` may ask for
+    changeable: ClassVar[tuple[str, ...]] = ()  # parameters that may differ between trials
+    honours: ClassVar[tuple[str, ...]] = ()  # kinds of intervention
+    threaded: ClassVar[bool] = False  # true if `simulate` is slow, and frees Python's lock
+
     @abstractmethod
     def simulate(self, schedule: Schedule, options: Options) -> xr.Dataset:
         """Return `expectation` and `outcome_error` by subject and trial, and anything else."""
@@ -67,10 +88,6 @@ class Model(Description):
     def bytes_needed(self, schedule: Schedule, options: Options) -> float:
         """A rough peak of memory, so that what cannot fit is refused beforehand."""
         return 32.0 * schedule.kind.size * len(schedule.cues)
-
-    def environment(self) -> AbstractContextManager[Any]:
-        """Entered in the caller's thread, around all calls to `simulate`."""
-        return nullcontext()
 
     def variants(self, schedule: Schedule) -> list[Self]:
         """[kind]: this model, with the design's parameter changes for that kind of trial."""

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from functools import cached_property
+from html import escape
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -20,25 +21,28 @@ MEASURES = ("expectation", "cue_error", "outcome_error")
 TRIAL_DIMS = ("group", "subject", "trial")
 SPIKE_COLUMNS = ("group", "subject", "trial", "cell", "time")
 LAST_TRIALS = 5
+MOST_ROWS = 60
 
 
 class Provenance(Description):
     """All that is needed to repeat a run."""
 
-    design: Design
+    design: Design | None = None
     model: str
     equations: str  # module:class
     parameters: dict[str, Any]
-    subjects: int
+    subjects: int = 1
     seed: int
     engine: str
-    record: tuple[str, ...]
+    record: tuple[str, ...] = ()
     versions: dict[str, str]
     warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class Simulation:
+    """Labelled arrays, and where they came from."""
+
     data: xr.Dataset
     provenance: Provenance
 
@@ -47,12 +51,48 @@ class Result:
         return self.provenance.model
 
     @property
-    def design(self) -> Design:
-        return self.provenance.design
-
-    @property
     def seed(self) -> int:
         return self.provenance.seed
+
+    def save(self, path: str | PathLike[str], overwrite: bool = False) -> None:
+        """Write a netCDF file that `load_result` opens."""
+        write_netcdf(Path(path), self.data, self.provenance.model_dump_json(), overwrite)
+
+    def _heading(self) -> str:
+        return f"{self.model}, seed {self.seed}."
+
+    def _overview(self) -> pd.DataFrame:
+        """Each variable's value or, for an array, its axes."""
+        rows = {
+            name: (
+                ", ".join(f"{dim}: {size}" for dim, size in array.sizes.items())
+                or f"{array.item():.4g}",
+                array.attrs.get("units", ""),
+            )
+            for name, array in self.data.data_vars.items()
+        }
+        return pd.DataFrame.from_dict(rows, orient="index", columns=["value or size", "units"])
+
+    def __repr__(self) -> str:
+        table = self._overview().to_string(max_rows=MOST_ROWS)
+        return "\n".join([self._heading(), table, *self.provenance.warnings])
+
+    def _repr_html_(self) -> str:
+        heading, *notes = (
+            f"<p>{escape(t)}</p>" for t in (self._heading(), *self.provenance.warnings)
+        )
+        # The class keeps a notebook from typesetting users' text as mathematics.
+        table = self._overview().to_html(max_rows=MOST_ROWS)
+        return f'<div class="tex2jax_ignore mathjax_ignore">{heading}{table}{"".join(notes)}</div>'
+
+
+class Result(Simulation):
+    """A simulation of a design."""
+
+    @property
+    def design(self) -> Design:
+        assert self.provenance.design is not None
+        return self.provenance.design
 
     @cached_property
     def trials(self) -> pd.DataFrame:
@@ -105,23 +145,19 @@ class Result:
         sizes = self.data[f"{population}_cells"].isel(subject=0)
         return int(sizes[0] if group is None else sizes.sel(group=group))
 
-    def save(self, path: str | PathLike[str], overwrite: bool = False) -> None:
-        """Write a netCDF file that `load_result` opens."""
-        write_netcdf(Path(path), self.data, self.provenance.model_dump_json(), overwrite)
-
     def _heading(self) -> str:
         origin = self.provenance
         return (
-            f"{origin.model} on {origin.design.name}: {origin.subjects} subject(s) a group, "
+            f"{origin.model} on {self.design.name}: {origin.subjects} subject(s) a group, "
             f"seed {origin.seed}. Expectation over the last {LAST_TRIALS} trials of each type."
         )
 
-    def __repr__(self) -> str:
-        table = self.summary().dropna(axis=1).round(2).to_string(max_rows=40)
-        return "\n".join([self._heading(), table, *self.provenance.warnings])
+    def _overview(self) -> pd.DataFrame:
+        return self.summary().dropna(axis=1).round(2) + 0.0  # the sum turns -0.0 into 0.0
 
 
-def load_result(path: str | PathLike[str]) -> Result:
-    """Open a file that `Result.save` or the command line wrote."""
-    data, provenance = read_netcdf(Path(path))
-    return Result(data, Provenance(**json.loads(provenance)))
+def load_result(path: str | PathLike[str]) -> Any:
+    """Open a file that `save` or the command line wrote, as a Result or a Simulation."""
+    data, text = read_netcdf(Path(path))
+    provenance = Provenance(**json.loads(text))
+    return (Result if provenance.design else Simulation)(data, provenance)

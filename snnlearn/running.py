@@ -2,28 +2,33 @@
 
 import platform
 import secrets
+import warnings
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.metadata import version
 from typing import Any, Literal
 
+import numpy as np
 import psutil
+from numpy.typing import ArrayLike
 from pydantic import Field
 
 from snnlearn import bundled
-from snnlearn.catalog import class_path, load_design, load_model
+from snnlearn.catalog import class_path, load_conditioning_model, load_design, load_model
 from snnlearn.description import Description
 from snnlearn.design import Design, draw_schedules
-from snnlearn.errors import InputError, about, choices
+from snnlearn.ensembles import as_samples
+from snnlearn.errors import InputError, RangeWarning, about, choices
 from snnlearn.execution import Plan, all_cores, execute
-from snnlearn.model import Model, Options
-from snnlearn.result import Provenance, Result
+from snnlearn.model import Model, NamedModel, Options, Preparation
+from snnlearn.progress import progress_bar
+from snnlearn.result import Provenance, Result, Simulation
 
 BYTES_PER_TRIAL = 300  # a schedule, the columns of every result, and the table
 
 
 class Request(Description):
-    subjects: int = Field(ge=1)
+    subjects: int = Field(default=1, ge=1)
     seed: int = Field(ge=0, lt=2**63)
     engine: Literal["fused", "brian2"] = "fused"
     workers: int | None = Field(default=None, ge=1, le=1024)
@@ -52,6 +57,40 @@ def run(
     return execute([checked], progress)[0]
 
 
+def simulate(
+    model: Preparation | str,
+    inputs: ArrayLike | None = None,
+    *,
+    seed: int | None = None,
+    engine: str = "fused",
+    progress: bool = True,
+) -> Simulation:
+    """Run a model that takes no design, such as "oja" or "stdp".
+
+    `inputs` has a row for each sample and a column for each input. Without it, a model that
+    takes inputs generates its own.
+    """
+    loaded = load_model(model)
+    request = Request(seed=draw_seed() if seed is None else seed, engine=engine)
+    for_inputs, for_model = np.random.default_rng(request.seed).spawn(2)
+    with about(loaded.label):
+        if not isinstance(loaded, Preparation):
+            raise InputError("this model needs a design. Use run, not simulate.")
+        samples = loaded.default_inputs(for_inputs)
+        if inputs is not None and samples is None:
+            raise InputError("this model takes no inputs.")
+        samples = samples if inputs is None else as_samples(inputs)
+        check_memory(loaded.bytes_needed(samples))
+        with loaded.environment(), progress_bar(loaded.label, progress) as report:
+            data = loaded.simulate(samples, for_model, Options(engine, progress=report))
+    if samples is not None:
+        data["inputs"] = ("sample", "input"), samples
+    notes = tuple(data.attrs.pop("warnings", ()))
+    for note in notes:
+        warnings.warn(note, RangeWarning, stacklevel=2)
+    return Simulation(data, _provenance(loaded, request, warnings=notes))
+
+
 def build_network(design: Design | str, model: Model | str, seed: int | None = None) -> Any:
     """The Brian2 `Network` of the first subject in the first group, and how long it should run."""
     checked = plan(design, model, seed=seed)
@@ -75,7 +114,7 @@ def plan(
     workers: int | None = None,
 ) -> Plan:
     """Make every check that can be made without simulating."""
-    design, model = load_design(design), load_model(model)
+    design, model = load_design(design), load_conditioning_model(model)
     seed = draw_seed() if seed is None else seed
     request = Request(subjects=subjects, seed=seed, engine=engine, workers=workers)
     names = (record,) if isinstance(record, str) else tuple(record)
@@ -95,15 +134,7 @@ def plan(
             model.variants(schedule)
             model.check(schedule)
         check_memory(table_bytes + sum(model.bytes_needed(s, options) for s in schedules))
-    provenance = Provenance(
-        design=design,
-        model=model.label,
-        equations=class_path(type(model)),
-        parameters=model.parameters,
-        record=options.record,
-        versions=_versions(),
-        **request.model_dump(exclude={"workers"}),
-    )
+    provenance = _provenance(model, request, design=design, record=options.record)
     return Plan(model, schedules, options, provenance)
 
 
@@ -129,6 +160,17 @@ def _check_model_names(design: Design) -> None:
     known = dict.fromkeys([*bundled.MODELS, *families(Model)])
     for name in {name for change in design.changes for name in change.parameters} - known.keys():
         raise InputError(f"The design changes an unknown model '{name}'. {choices(name, known)}")
+
+
+def _provenance(model: NamedModel, request: Request, **details: Any) -> Provenance:
+    return Provenance(
+        model=model.label,
+        equations=class_path(type(model)),
+        parameters=model.parameters,
+        versions=_versions(),
+        **request.model_dump(exclude={"workers"}),
+        **details,
+    )
 
 
 @cache

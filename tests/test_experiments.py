@@ -12,6 +12,7 @@ SCRIPTS = sorted((Path(__file__).parents[1] / "experiments").glob("*.py"))
 @pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: path.stem)
 def test_each_script_saves_one_figure(script, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.argv", [script.name])
     runpy.run_path(str(script), run_name="__main__")
     plt.close("all")
     assert [path.name for path in tmp_path.iterdir()] == [f"{script.stem}.png"]

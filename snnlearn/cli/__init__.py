@@ -5,7 +5,7 @@ import warnings
 
 import typer
 
-from snnlearn.cli import browse, run, scorecard
+from snnlearn.cli import browse, run, scorecard, simulate
 from snnlearn.errors import InputError, RangeWarning
 
 app = typer.Typer(
@@ -16,6 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command("run")(run.run)
+app.command("simulate")(simulate.simulate)
 app.command("scorecard")(scorecard.scorecard)
 app.command("list")(browse.list_bundled)
 app.command("show")(browse.show)

@@ -2,14 +2,11 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 
 from snnlearn.errors import InputError, choices
-
-if TYPE_CHECKING:
-    from snnlearn.model import Model
 
 Models = Annotated[
     list[str] | None,
@@ -40,7 +37,7 @@ def split_setting(setting: str, labels: Sequence[str]) -> tuple[str, str, str]:
     return label, key, value
 
 
-def load_models(names: Sequence[str], settings: Sequence[str] | None) -> list["Model"]:
+def load_models(names: Sequence[str], settings: Sequence[str] | None) -> list[Any]:
     from snnlearn.catalog import load_model
 
     models = [load_model(name) for name in dict.fromkeys(names)]

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from snnlearn.result import Result
 
 DEFAULT_MODELS = ("rescorla_wagner", "td", "spiking")
-MOST_ROWS = 60
 
 
 def run(
@@ -38,11 +37,13 @@ def run(
     import pandas as pd
 
     from snnlearn import output, running
-    from snnlearn.catalog import load_design
+    from snnlearn.catalog import load_conditioning_model, load_design
     from snnlearn.execution import execute
 
     loaded = load_design(design)
-    models = options.load_models(model or DEFAULT_MODELS, settings)
+    models = list(
+        map(load_conditioning_model, options.load_models(model or DEFAULT_MODELS, settings))
+    )
     for each in [] if model else models.copy():
         if lacking := running.beyond(each, loaded):
             print(f"Leaving out {each.label}: it cannot honour the intervention {lacking}.")
@@ -84,7 +85,7 @@ def run(
 def _what_was_learned(results: list["Result"]) -> str:
     import pandas as pd
 
-    from snnlearn.result import LAST_TRIALS
+    from snnlearn.result import LAST_TRIALS, MOST_ROWS
 
     def cell(row: pd.Series) -> str:
         return f"{row['mean']:z.2f}" + ("" if pd.isna(row["sd"]) else f" ({row['sd']:.2f})")

@@ -1,6 +1,6 @@
 """A design: groups in the notation, with their timing, salience and changes."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
@@ -24,8 +24,9 @@ class Timing(Description):
 
 
 class Change(Selection):
-    """Other timing, or other parameters by model name, for some trials."""
+    """Another context, other timing, or other parameters by model name, for some trials."""
 
+    context: str | None = None
     timing: Mapping[str, float] = {}
     parameters: Mapping[str, Mapping[str, Any]] = {}
 
@@ -36,14 +37,17 @@ class TrialKind:
 
     phase: int
     type: TrialType
+    context: str  # empty if the design names none
     timing: Timing
     parameters: Mapping[str, Mapping[str, Any]]
     interventions: tuple[Intervention, ...]
 
     @property
     def onsets(self) -> dict[str, float]:
+        """By cue. The context counts as a cue that starts with the trial."""
         pace = self.timing.cue_s + self.timing.gap_s
-        return {cue: link * pace for link, cues in enumerate(self.type.chain) for cue in cues}
+        onsets = {cue: link * pace for link, cues in enumerate(self.type.chain) for cue in cues}
+        return onsets | ({self.context: 0.0} if self.context else {})
 
     @property
     def last_onset(self) -> float:
@@ -66,6 +70,7 @@ class Design(Description):
     name: str = "design"
     description: str = ""
     groups: Mapping[str, str] = Field(min_length=1, max_length=MOST_GROUPS)
+    context: str = ""
     timing: Timing = Field(default_factory=Timing)
     salience: Mapping[str, Annotated[float, Field(ge=0, le=1000)]] = {}
     changes: tuple[Change, ...] = ()
@@ -76,14 +81,13 @@ class Design(Description):
         for unknown in set(groups) - self.groups.keys():
             raise InputError(f"There is no group '{unknown}'. {choices(unknown, self.groups)}")
         kept = [entry for entry in self._entries() if entry[0] in groups]
-        cues = {cue for _, _, type in kept for cue in type.cues}
 
         def applies(selection: Selection) -> bool:
             return any(selection.matches(*entry) for entry in kept)
 
         return self.replace(
             groups={group: self.groups[group] for group in groups},
-            salience={cue: self.salience_of(cue) for cue in self.cues if cue in cues},
+            salience={cue: self.salience_of(cue) for cue in self._cues_of(groups)},
             changes=tuple(filter(applies, self.changes)),
             interventions=tuple(filter(applies, self.interventions)),
         )
@@ -93,8 +97,8 @@ class Design(Description):
 
     @property
     def cues(self) -> tuple[str, ...]:
-        """Every cue, in order of first appearance."""
-        return tuple(dict.fromkeys(cue for _, _, type in self._entries() for cue in type.cues))
+        """Every cue and context, in order of first appearance."""
+        return self._cues_of(self.groups)
 
     def salience_of(self, cue: str) -> float:
         return self.salience.get(cue, self.salience.get(f"({cue})", 1.0))
@@ -103,14 +107,18 @@ class Design(Description):
         """Each phase's different trial types, in the order written."""
         for number, phase in enumerate(self.phases(group), start=1):
             for type in dict.fromkeys(phase.types):
-                timing, parameters = self.timing, dict[str, dict[str, Any]]()
+                context, timing, parameters = self.context, self.timing, dict[str, dict[str, Any]]()
                 for change in self.changes:
                     if change.matches(group, number, type):
+                        context = context if change.context is None else change.context
                         timing = timing.replace(**change.timing)
                         for model, values in change.parameters.items():
                             parameters.setdefault(model, {}).update(values)
                 applied = tuple(i for i in self.interventions if i.matches(group, number, type))
-                yield TrialKind(number, type, timing, parameters, applied)
+                yield TrialKind(number, type, context, timing, parameters, applied)
+
+    def _cues_of(self, groups: Iterable[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(cue for g in groups for k in self.kinds(g) for cue in k.onsets))
 
     def _entries(self) -> Iterator[tuple[str, int, TrialType]]:
         for group in self.groups:
@@ -124,11 +132,6 @@ class Design(Description):
                 raise InputError(f"a group needs a readable name, not {group!r}.")
             with about(f"group '{group}'"):
                 self.phases(group)
-        cues = self.cues
-        if len(cues) > MOST_CUES:
-            raise InputError(f"{len(cues):,} cues are too many. The limit is {MOST_CUES:,}.")
-        for cue in self.salience.keys() - {*cues, *map(write_cue, cues)}:
-            raise InputError(f"salience names '{cue}', which no trial has. {choices(cue, cues)}")
         for number, change in enumerate(self.changes, start=1):
             with about(f"change {number}"):
                 self.timing.replace(**change.timing)
@@ -136,6 +139,14 @@ class Design(Description):
         for number, intervention in enumerate(self.interventions, start=1):
             with about(f"intervention {number}"):
                 self._check_selection(intervention)
+        named = {cue for _, _, type in self._entries() for cue in type.cues}
+        for context in named & {self.context, *(change.context for change in self.changes)}:
+            raise InputError(f"'{context}' is both a cue and a context. Rename one.")
+        cues = self.cues
+        if len(cues) > MOST_CUES:
+            raise InputError(f"{len(cues):,} cues are too many. The limit is {MOST_CUES:,}.")
+        for cue in self.salience.keys() - {*cues, *map(write_cue, cues)}:
+            raise InputError(f"salience names '{cue}', which no trial has. {choices(cue, cues)}")
         return self
 
     def _check_selection(self, selection: Selection) -> None:

@@ -30,7 +30,7 @@ class Schedule:
     @property
     def present(self) -> np.ndarray:
         """[kind, cue]: is the cue part of that kind of trial?"""
-        table = [[cue in kind.type.cues for cue in self.cues] for kind in self.kinds]
+        table = [[cue in onsets for cue in self.cues] for onsets in (k.onsets for k in self.kinds)]
         return np.array(table, bool).reshape(len(self.kinds), len(self.cues))
 
     @property

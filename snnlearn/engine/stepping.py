@@ -46,7 +46,7 @@ class Runner:
     """
 
     def __init__(self, network: b2.Network, namespace: Mapping[str, Any] | None = None) -> None:
-        self._network, self._namespace = network, namespace or {}
+        self.network, self._namespace = network, namespace or {}
         self._has_run = False
 
     def run(
@@ -59,9 +59,9 @@ class Runner:
         is_time = b2.have_same_dimensions(duration, b2.second) and np.ndim(duration) == 0
         if not (is_time and 0 <= float(duration) < np.inf):
             raise InputError(f"duration must be a time from 0 up, like 2*second, not {duration}.")
-        start_ns = round(self._network.t_ * 1e9)
+        start_ns = round(self.network.t_ * 1e9)
         seeds = np.random.SeedSequence(seed, spawn_key=(start_ns,))
-        prepared = PreparedRun(self._network, duration, self._namespace, again=self._has_run)
+        prepared = PreparedRun(self.network, duration, self._namespace, again=self._has_run)
         self._has_run = True
         try:
             if prepared.clocks:

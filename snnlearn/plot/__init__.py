@@ -1,6 +1,7 @@
 """Figures. Each function draws on the Axes that it is given, and never shows or saves."""
 
 from snnlearn.plot.curves import learning_curves, probes
+from snnlearn.plot.plasticity import curve, eye_map, weight_histogram
 from snnlearn.plot.spikes import histogram, raster, recording
 from snnlearn.plot.style import colour
 from snnlearn.plot.summary import summary
@@ -8,6 +9,8 @@ from snnlearn.plot.traces import trace, trial_map
 
 __all__ = [
     "colour",
+    "curve",
+    "eye_map",
     "histogram",
     "learning_curves",
     "probes",
@@ -16,4 +19,5 @@ __all__ = [
     "summary",
     "trace",
     "trial_map",
+    "weight_histogram",
 ]

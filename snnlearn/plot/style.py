@@ -16,9 +16,19 @@ from snnlearn.errors import InputError, choices
 from snnlearn.result import Result
 
 # Okabe and Ito's palette, which stays distinct with colour blindness.
-MODEL_COLOURS = {"rescorla_wagner": "#E69F00", "td": "#0072B2", "spiking": "#009E73"}
+MODEL_COLOURS = {
+    "rescorla_wagner": "#E69F00",
+    "td": "#0072B2",
+    "spiking": "#009E73",
+    "amygdala": "#882255",
+}
 OTHER_COLOURS = ("#CC79A7", "#D55E00", "#56B4E9", "#000000", "#999933", "#882255")
-MODEL_TITLES = {"rescorla_wagner": "Rescorla-Wagner", "td": "TD", "spiking": "Spiking circuit"}
+MODEL_TITLES = {
+    "rescorla_wagner": "Rescorla-Wagner",
+    "td": "TD",
+    "spiking": "Spiking circuit",
+    "amygdala": "Amygdala",
+}
 TIME_LABEL = "Time from cue onset (s)"
 
 # Trial numbers, or one trial type, or some rows of `Result.trials`.

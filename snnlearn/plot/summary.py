@@ -1,26 +1,70 @@
 """The one-page overview of a run."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.patches import Patch
 
-from snnlearn.plot import style
+from snnlearn.plot import plasticity, style
 from snnlearn.plot.curves import learning_curves, probes
 from snnlearn.plot.spikes import raster
 from snnlearn.plot.traces import trial_map
-from snnlearn.result import Result
+from snnlearn.result import Result, Simulation
 
 MOST_GROUPS = 8
 COLUMNS = 3
+CURVE_PANELS = (
+    ("weights",),
+    ("rate", "steady_state", "closed_form", "linear_neuron"),
+    *((name,) for name in ("norm", "threshold", "preference", "weight_change", "chosen_weight")),
+)
+CURVE_LOOKS: list[dict[str, Any]] = [
+    {},
+    {"color": "0.75", "lw": 4},
+    {"color": "k", "ls": "--", "zorder": 3},
+]
 MAP_TITLES = {"td": "TD error", "spiking": "Dopamine response (extra spikes per cell)"}
 
 
-def summary(results: Result | Sequence[Result]) -> Figure:
+def summary(results: Simulation | Sequence[Result]) -> Figure:
+    """The figure that the command line saves."""
+    if isinstance(results, Simulation):
+        return _of_design([results]) if isinstance(results, Result) else _of_preparation(results)
+    return _of_design(list(results))
+
+
+def _of_preparation(result: Simulation) -> Figure:
+    """A panel for each kind of thing that the model recorded."""
+    data = result.data
+    panels: list[Callable[[Axes], Any]] = []
+    for names in CURVE_PANELS:
+        if drawn := [name for name in names if name in data and "y" not in data[name].dims]:
+            panels.append(partial(_curves, result, drawn))
+    if "right_eye_share" in data:
+        panels.append(partial(plasticity.eye_map, result))
+    if "final_weights" in data or ("weights" in data and data.sizes["input"] >= 100):
+        panels.append(partial(plasticity.weight_histogram, result))
+    figure = Figure(figsize=(1 + 4.6 * max(len(panels), 1), 4.4), layout="constrained")
+    for place, draw in enumerate(panels, start=1):
+        draw(figure.add_subplot(1, len(panels), place))
+    figure.suptitle(f"{style.title(result.model)}, seed {result.seed}")
+    return figure
+
+
+def _curves(result: Simulation, names: list[str], ax: Axes) -> None:
+    for name, look in zip(names[::-1], CURVE_LOOKS[: len(names)][::-1], strict=True):
+        plasticity.curve(result, name, ax, **look)
+    if len(names) > 1:
+        ax.legend()
+
+
+def _of_design(results: list[Result]) -> Figure:
     """Learning curves and probes for every group; errors and spikes for the first."""
-    results = [results] if isinstance(results, Result) else list(results)
     design, origin = results[0].design, results[0].provenance
     timed = [result for result in results if "error" in result.data][:4]
     groups = list(design.groups)[:MOST_GROUPS]

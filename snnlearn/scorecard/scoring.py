@@ -1,5 +1,6 @@
 """Runs the phenomena, and draws the outcome."""
 
+import warnings
 from collections.abc import Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -7,15 +8,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from snnlearn.errors import RangeWarning
 from snnlearn.progress import progress_bar
 from snnlearn.scorecard.dopamine import PHYSIOLOGY
 from snnlearn.scorecard.paradigms import PARADIGMS
 from snnlearn.scorecard.phenomenon import Phenomenon
+from snnlearn.scorecard.plasticity import FEAR, HEBBIAN
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-PHENOMENA = [*PARADIGMS, *PHYSIOLOGY]
+PHENOMENA = [*PARADIGMS, *PHYSIOLOGY, *HEBBIAN, *FEAR]
 
 
 def score(
@@ -30,7 +33,8 @@ def score(
     `measured` is the mean over subjects, and `lowest` and `highest` are single subjects'.
     """
     rows = {}
-    with progress_bar("scorecard", progress) as report:
+    with progress_bar("scorecard", progress) as report, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*without bound", RangeWarning)  # that is the finding
         for experiment, neighbours in groupby(phenomena, lambda each: each.experiment):
             sharing = list(neighbours)
             for model in dict.fromkeys(model for each in sharing for model in each.models):

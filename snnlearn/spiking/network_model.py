@@ -1,7 +1,5 @@
 """What every model that is a Brian2 network shares: it is built once, then run for each subject."""
 
-import signal
-import sys
 from abc import abstractmethod
 from contextlib import AbstractContextManager
 from importlib import import_module
@@ -16,6 +14,7 @@ from snnlearn.design.interventions import Window
 from snnlearn.design.schedule import AFTERMATH_S, BASELINE_S
 from snnlearn.errors import InputError
 from snnlearn.model import Model, Options
+from snnlearn.spiking.importing import import_brian2_quietly
 from snnlearn.spiking.timeline import trial_length
 
 if TYPE_CHECKING:
@@ -36,7 +35,7 @@ class NetworkModel(Model):
         """The network for one group. Import Brian2 here, not before."""
 
     def environment(self) -> AbstractContextManager[Any]:
-        _import_brian2_quietly()
+        import_brian2_quietly()
         return import_module("snnlearn.engine").runtime_device()
 
     def network(self, schedule: Schedule) -> tuple[Any, Any]:
@@ -82,12 +81,3 @@ def _out_of_range(kind: TrialKind) -> str:
         if isinstance(each, Window) and kind.span(each)[1] > trial_length(kind) - BASELINE_S:
             return f"the intervention {each.kind} lasts into the next trial"
     return ""
-
-
-def _import_brian2_quietly() -> None:
-    """Its import takes over Ctrl-C and the exception hook, and so fails off the main thread."""
-    if "brian2" not in sys.modules:
-        from unittest.mock import patch
-
-        with patch.object(signal, "signal"), patch.object(sys, "excepthook", sys.excepthook):
-            import_module("brian2")

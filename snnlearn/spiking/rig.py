@@ -21,6 +21,8 @@ from snnlearn.spiking.network_model import VOLTAGE_CELLS, NetworkModel
 from snnlearn.spiking.timeline import Timeline
 
 SAMPLE = 10 * ms
+OUTCOME_CELLS = 100  # appetitive afferents; as many again are aversive
+SPIKES_PER_OUTCOME = 200  # from all of them, for a size of 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,14 +90,27 @@ class Rig(ABC):
             self.populations[brian_object.name] = brian_object
         return brian_object
 
+    def pool(self, name: str, equations: str, **constants: b2.Quantity) -> b2.NeuronGroup:
+        # order=1: cells read a pooled current before it decays, and so get its whole charge.
+        options = {"method": "euler", "namespace": constants, "clock": self.clock, "order": 1}
+        return self.add(b2.NeuronGroup(1, equations, name=name, **options))
+
     def stimulus(self, size: int, name: str) -> b2.SpikeGeneratorGroup:
         return self.add(b2.SpikeGeneratorGroup(size, [], [] * ms, clock=self.clock, name=name))
 
     def play(self, name: str, times_by_cell: Sequence[np.ndarray]) -> None:
         cells = np.repeat(np.arange(len(times_by_cell)), [len(times) for times in times_by_cell])
-        self.play_spikes(name, cells, np.concatenate([[], *times_by_cell]))
+        self._set_spikes(name, cells, np.concatenate([[], *times_by_cell]))
 
-    def play_spikes(self, name: str, cells: np.ndarray, times: np.ndarray) -> None:
+    def play_outcomes(self, sizes: np.ndarray, starts: np.ndarray, length: float) -> None:
+        """The afferents `outcome` take turns, evenly over `length`, to fire each outcome's size."""
+        counts = np.round(np.abs(sizes) * SPIKES_PER_OUTCOME).astype(int)
+        trial = np.repeat(np.arange(len(sizes)), counts)
+        turn = np.arange(len(trial)) - (np.cumsum(counts) - counts)[trial]
+        cells = turn % OUTCOME_CELLS + OUTCOME_CELLS * (sizes[trial] < 0)
+        self._set_spikes("outcome", cells, starts[trial] + length * turn / counts[trial])
+
+    def _set_spikes(self, name: str, cells: np.ndarray, times: np.ndarray) -> None:
         self.populations[name].set_spikes(cells, self.whole_steps(times * second))
 
     def connect(
@@ -142,8 +157,10 @@ class Rig(ABC):
                 monitor = b2.StateMonitor(cells, "v", chosen, clock=self.clock, name=request)
                 self._voltage_monitors[request] = self.add(monitor)
 
-    def spike_times(self, population: str) -> np.ndarray:
-        return self._spike_monitors[population].t_[:]
+    def spikes_per_cell(self, population: str, edges: np.ndarray) -> np.ndarray:
+        """Between each pair of times along the last axis."""
+        monitor = self._spike_monitors[population]
+        return np.diff(np.searchsorted(monitor.t_[:], edges - 1e-7)) / len(monitor.source)
 
     def traces(self, timeline: Timeline, **by_bin: np.ndarray) -> xr.Dataset:
         """[trial, bin] arrays as a dataset; bins that reach into the next trial are empty."""

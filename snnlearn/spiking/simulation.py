@@ -38,18 +38,22 @@ def simulate(model: "NetworkModel", schedule: Schedule, options: Options) -> xr.
             rig.network.restore()
             duration = rig.load_subject(subject)
         seed = int(subject.subject_seeds(0).spawn(1)[0].generate_state(1)[0])
-        if options.engine == "fused":
-            runner.run(duration, seed=seed, progress=progress)
-        else:
-            _run_on_brian2(rig.network, duration, seed, progress)
+        run_on(options.engine, runner, duration, seed, progress)
         subjects.append(rig.read_subject(subject))
     return join_subjects(subjects)
 
 
-def _run_on_brian2(
-    network: b2.Network, duration: b2.Quantity, seed: int, progress: Callable[[float], None]
+def run_on(
+    engine_name: str,
+    runner: engine.Runner,
+    duration: b2.Quantity,
+    seed: int,
+    progress: Callable[[float], None],
 ) -> None:
-    device = b2.get_device()
+    if engine_name == "fused":
+        runner.run(duration, seed=seed, progress=progress)
+        return
+    network, device = runner.network, b2.get_device()
     users_state = device.get_random_state()  # Brian2 draws from NumPy's global generator
     try:
         b2.seed(seed)

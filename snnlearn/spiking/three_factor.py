@@ -11,6 +11,8 @@ such a tag has met. A synapse keeps `scaled_tag` and `base`, and at any moment
 
 Settling folds the exposure into the base, before `fade` gets small enough to cost precision.
 This is the stepped rule exactly, except that bounds apply when w is read or settled.
+
+A tag that rises before it falls is a sum of three such parts. In the equations, {n} numbers them.
 """
 
 from typing import Any
@@ -18,36 +20,34 @@ from typing import Any
 import brian2 as b2
 from brian2 import ms
 
+from snnlearn.errors import InputError
+
 # One Euler group, so that `exposure` sums exactly the D that decays: the baseline then cancels.
 DOPAMINE = """
 dD/dt = -D/tau_dopamine : Hz
-dfade/dt = -fade/tau_tag : 1
-dexposure/dt = int(paused == 0)*effect*(D - D0)*fade : 1
 D0 : Hz
 effect : 1
 release : 1
 paused : 1
 """
+DOPAMINE_PART = """
+dfade{n}/dt = -fade{n}/tau_tag{n} : 1
+dexposure{n}/dt = int(paused == 0)*effect*(D - D0)*fade{n} : 1
+"""
 SYNAPSE = """
-w = clip(base + scaled_tag*exposure, w_min, w_max) : {unit}
-tag = scaled_tag*fade : {unit}
+w = clip(base + {learned}, w_min, w_max) : {unit}
+tag = {tag} : {unit}
 base : {unit}
-scaled_tag : {unit}
-fade : 1 (linked)
-exposure : 1 (linked)
+"""
+SYNAPSE_PART = """
+scaled_tag{n} : {{unit}}
+fade{n} : 1 (linked)
+exposure{n} : 1 (linked)
 """
 ADD_TO_TAG = """
-added = ({amount})/fade
-scaled_tag += added
-base -= added*exposure
-"""
-SETTLE_SYNAPSE = """
-base = w
-scaled_tag = tag
-"""
-SETTLE_DOPAMINE = """
-fade = 1
-exposure = 0
+added{n} = share{n}*amount/fade{n}
+scaled_tag{n} += added{n}
+base -= added{n}*exposure{n}
 """
 LONGEST_SETTLING_IN_TAUS = 10
 
@@ -57,7 +57,9 @@ class Dopamine:
 
     `pool.D` is the cells' mean rate, filtered with `tau`. `baseline` is the D at which weights
     stand still. `pool.release` scales what a spike releases, `pool.effect` scales what dopamine
-    does to weights, and `pool.paused` stops it. Add `objects` to your network.
+    does to weights, and `pool.paused` stops it. Add `objects` to your network last.
+
+    A tag decays as exp(-t/tau_tag), times (1 - exp(-t/tau_rise))^2 if `tau_rise` is given.
     """
 
     def __init__(
@@ -67,28 +69,46 @@ class Dopamine:
         baseline: b2.Quantity,
         tau: b2.Quantity,
         tau_tag: b2.Quantity,
+        tau_rise: b2.Quantity = 0 * ms,
         settle_every: b2.Quantity = 500 * ms,
-        name: str = "dopamine",
+        name: str = "dopamine*",
     ) -> None:
         clock = cells.clock
-        period = min(settle_every, LONGEST_SETTLING_IN_TAUS * tau_tag)
+        parts = {"": (1.0, tau_tag)}
+        if tau_rise:
+            parts["2"] = -2.0, 1 / (1 / tau_tag + 1 / tau_rise)
+            parts["3"] = 1.0, 1 / (1 / tau_tag + 2 / tau_rise)
+        shortest = min(part_tau for _, part_tau in parts.values())
+        if not min(tau, shortest) >= 2 * clock.dt:
+            raise InputError(f"Dopamine's time constants must span two time steps of {clock.dt}.")
+        self._shares = {f"share{n}": share for n, (share, _) in parts.items()}
+        self._parts = list(parts)
+        period = min(settle_every, LONGEST_SETTLING_IN_TAUS * shortest)
         self.settling = b2.Clock(max(1, int(period / clock.dt + 1e-6)) * clock.dt)
-        constants = {"tau_dopamine": tau, "tau_tag": tau_tag}
+
+        constants = {"tau_dopamine": tau} | {f"tau_tag{n}": t for n, (_, t) in parts.items()}
+        equations = DOPAMINE + self._each(DOPAMINE_PART)
         self.pool = b2.NeuronGroup(
-            1, DOPAMINE, method="euler", namespace=constants, clock=clock, name=name
+            1, equations, method="euler", namespace=constants, clock=clock, name=name
         )
-        self.pool.set_states({"D": baseline, "D0": baseline, "fade": 1, "effect": 1, "release": 1})
-        self.pool.run_regularly(SETTLE_DOPAMINE, clock=self.settling, when="start", order=1)
+        self.pool.set_states({"D": max(baseline, 0 * baseline), "D0": baseline})
+        self.pool.set_states(dict.fromkeys(["effect", "release", *(f"fade{n}" for n in parts)], 1))
+        afresh = self._each("fade{n} = 1\nexposure{n} = 0\n")
+        self.pool.run_regularly(afresh, clock=self.settling, when="start", order=1)
         release = b2.Synapses(
             cells,
             self.pool,
             on_pre="D_post += release_post*quantum",
             namespace={"quantum": 1 / (len(cells) * tau)},
             clock=clock,
-            name=f"{name}_release",
+            name=f"{self.pool.name}_release",
         )
         release.connect()
         self.objects: list[b2.BrianObject] = [self.pool, release]
+
+    def add_to_tag(self, amount: str) -> str:
+        """Brian2 code for a synaptic pathway: add `amount`, in the weight's unit, to the tag."""
+        return f"\namount = {amount}" + self._each(ADD_TO_TAG)
 
     def synapses(
         self,
@@ -103,25 +123,36 @@ class Dopamine:
         namespace: dict[str, Any] | None = None,
         **options: Any,
     ) -> b2.Synapses:
-        """Connected synapses whose pathways may read `w` and use `add_to_tag`."""
-        unit = repr(b2.get_unit(b2.get_dimensions(w_max)))
+        """Connected synapses whose pathways may read `w` and use `add_to_tag`.
+
+        `w` is always up to date. To set weights before a run, set `base`.
+        """
+        equations = (SYNAPSE + self._each(SYNAPSE_PART)).format(
+            learned=self._each("scaled_tag{n}*exposure{n}", " + "),
+            tag=self._each("scaled_tag{n}*fade{n}", " + "),
+            unit=unit_of(w_max),
+        )
         synapses = b2.Synapses(
             source,
             target,
-            SYNAPSE.format(unit="1" if b2.is_dimensionless(w_max) else unit) + model,
-            namespace={"w_min": 0 * w_max, "w_max": w_max, **(namespace or {})},
+            equations + model,
+            namespace={"w_min": 0 * w_max, "w_max": w_max, **self._shares, **(namespace or {})},
             clock=self.pool.clock,
             **options,
         )
         synapses.connect(**connect)
         synapses.base = w_start
-        synapses.fade = b2.linked_var(self.pool, "fade")
-        synapses.exposure = b2.linked_var(self.pool, "exposure")
-        synapses.run_regularly(SETTLE_SYNAPSE + on_settle, clock=self.settling, when="start")
+        for name in self._each("fade{n} exposure{n} ").split():
+            setattr(synapses, name, b2.linked_var(self.pool, name))
+        settle = "base = w\n" + self._each("scaled_tag{n} *= fade{n}\n") + on_settle
+        synapses.run_regularly(settle, clock=self.settling, when="start")
         self.objects.append(synapses)
         return synapses
 
+    def _each(self, template: str, separator: str = "") -> str:
+        return separator.join(template.format(n=n) for n in self._parts)
 
-def add_to_tag(amount: str) -> str:
-    """Brian2 code for a synaptic pathway: add `amount`, in the weight's unit, to the tag."""
-    return ADD_TO_TAG.format(amount=amount)
+
+def unit_of(weight: b2.Quantity) -> str:
+    """As a Brian2 equation spells it."""
+    return "1" if b2.is_dimensionless(weight) else repr(b2.get_unit(b2.get_dimensions(weight)))

@@ -9,6 +9,7 @@ from snnlearn.design import Schedule, TrialKind
 from snnlearn.design.schedule import BASELINE_S
 
 SETTLING_S = 1.0  # before the first cue
+LATE_CUE_S = 0.3  # the expectation is read over this long, or a third of a shorter cue
 
 
 class Timeline:
@@ -33,6 +34,11 @@ class Timeline:
         delays = (self.per_trial(partial(_onset, cue)) for cue in self.schedule.cues)
         return [(self.onset + delay)[~np.isnan(delay)] for delay in delays]
 
+    def late_in_cue(self) -> np.ndarray:
+        """[trial, 2]: the window in which the expectation is read."""
+        length = self.per_trial(lambda kind: min(LATE_CUE_S, kind.timing.cue_s / 3))
+        return window(self.onset + self.per_trial(lambda kind: kind.cue_end) - length, length)
+
     def trial_at(self, times: np.ndarray) -> np.ndarray:
         """The trial (from 0) to which each time belongs; -1 before the first one's baseline."""
         return np.searchsorted(self.onset - BASELINE_S, times + 1e-9) - 1
@@ -40,6 +46,10 @@ class Timeline:
     def is_own(self, times: np.ndarray) -> np.ndarray:
         """[trial, time]: is this time, from the trial's onset, before the next trial's baseline?"""
         return times < (self.next_onset - self.onset - BASELINE_S)[:, None] + 1e-3
+
+
+def window(start: np.ndarray, length: np.ndarray | float) -> np.ndarray:
+    return np.column_stack([start, start + length])
 
 
 def trial_length(kind: TrialKind) -> float:

@@ -4,7 +4,7 @@ import pytest
 from brian2 import Hz, ms, pA, second
 
 from snnlearn import engine
-from snnlearn.spiking.three_factor import Dopamine, add_to_tag
+from snnlearn.spiking.three_factor import Dopamine
 
 DT = 1 * ms
 
@@ -25,7 +25,7 @@ def both_rules(dopamine_ms, pairings_ms, w_max):
         connect={},
         w_start=10 * pA,
         w_max=w_max,
-        on_pre=add_to_tag("(i - 0.7)*pA"),
+        on_pre=dopamine.add_to_tag("(i - 0.7)*pA"),
     )
     stepped = b2.Synapses(
         inputs,

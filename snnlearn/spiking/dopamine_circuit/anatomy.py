@@ -7,7 +7,7 @@ import numpy as np
 from snnlearn.design import Schedule
 
 if TYPE_CHECKING:
-    from snnlearn.spiking.model import Spiking
+    from snnlearn.spiking.dopamine_circuit.model import Spiking
 
 CONTACT_STRIDE = 4  # a cortical cell contacts every fourth striatal cell
 STATED_CELLS_PER_S = 200  # the density of cortex for which weights and tags are given

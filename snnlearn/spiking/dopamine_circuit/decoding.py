@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import xarray as xr
 
-from snnlearn.spiking.manipulations import resting_vta_rate
+from snnlearn.spiking.dopamine_circuit.manipulations import resting_vta_rate
 from snnlearn.spiking.rig import require_finite
-from snnlearn.spiking.timeline import Timeline
+from snnlearn.spiking.timeline import Timeline, window
 
 if TYPE_CHECKING:
-    from snnlearn.spiking.circuit import Circuit
+    from snnlearn.spiking.dopamine_circuit.circuit import Circuit
 
-LATE_CUE_S = 0.3  # the expectation is read over this long, or a third of a shorter cue
 RESPONSE_S = 0.45  # an error is summed over this long, which holds the pause for an error of -2
 LARGEST_VALUE = 2.6
 MOST_WEIGHTS_AT_BOUNDS = 0.03
@@ -27,7 +26,6 @@ def decode(circuit: "Circuit", timeline: Timeline) -> xr.Dataset:
     model, counts = circuit.model, circuit.striatal_counts
     require_finite(circuit.vta.v[:], circuit.striatum.v[:], circuit.summed_weights.total_[:])
     latency = model.sensory_latency_ms / 1000
-    vta_times = circuit.spike_times("vta")
     resting = timeline.per_trial(lambda kind: resting_vta_rate(circuit.anatomy, kind))[:, None]
 
     # Each function takes [trial, edge] times, and gives one number between each pair of edges.
@@ -39,13 +37,10 @@ def decode(circuit: "Circuit", timeline: Timeline) -> xr.Dataset:
         return striatal_rate("signed_spikes", edges) / model.value_scale_hz
 
     def vta_spikes(edges: np.ndarray) -> np.ndarray:
-        return np.diff(np.searchsorted(vta_times, edges - 1e-7)) / model.vta_cells
+        return circuit.spikes_per_cell("vta", edges)
 
     def error(edges: np.ndarray) -> np.ndarray:
         return vta_spikes(edges + latency) - resting * np.diff(edges)
-
-    def window(start: np.ndarray, length: np.ndarray | float) -> np.ndarray:
-        return np.column_stack([start, start + length])
 
     bins = timeline.onset[:, None] + circuit.bin_edges
     both, difference = striatal_rate("spikes", bins), striatal_rate("signed_spikes", bins)
@@ -60,18 +55,17 @@ def decode(circuit: "Circuit", timeline: Timeline) -> xr.Dataset:
     for name in ("vta_rate", "d1_rate", "d2_rate"):
         data[name].attrs["units"] = "Hz"
 
-    late = timeline.per_trial(lambda kind: min(LATE_CUE_S, kind.timing.cue_s / 3))
-    cue_end = timeline.onset + timeline.per_trial(lambda kind: kind.cue_end)
+    late_cue = timeline.late_in_cue()
     next_event = timeline.per_trial(
         lambda kind: min([kind.outcome_time, *filter(None, kind.onsets.values())])
     )
     has_cue = timeline.per_trial(lambda kind: bool(kind.onsets))
     cue_error = error(window(timeline.onset, np.minimum(RESPONSE_S, next_event)))
-    data["expectation"] = "trial", value(window(cue_end - late, late))[:, 0]
+    data["expectation"] = "trial", value(late_cue)[:, 0]
     data["cue_error"] = "trial", np.where(has_cue, cue_error[:, 0], np.nan)
     data["outcome_error"] = "trial", error(window(timeline.outcome_time, RESPONSE_S))[:, 0]
     data["weight"] = _weights(circuit, timeline)
-    return data.assign_attrs(warnings=_saturation(circuit, data, cue_end - late - timeline.onset))
+    return data.assign_attrs(warnings=_saturation(circuit, data, late_cue[:, 0] - timeline.onset))
 
 
 def _saturation(circuit: "Circuit", data: xr.Dataset, read_at: np.ndarray) -> list[str]:

@@ -10,7 +10,7 @@ import numpy as np
 from snnlearn.design import Schedule, TrialKind
 from snnlearn.design import interventions as do
 from snnlearn.design.schedule import BASELINE_S
-from snnlearn.spiking.anatomy import Anatomy
+from snnlearn.spiking.dopamine_circuit.anatomy import Anatomy
 from snnlearn.spiking.rig import Switch
 from snnlearn.spiking.timeline import trial_length
 

@@ -9,7 +9,7 @@ from snnlearn.design import Schedule
 from snnlearn.design.interventions import ScaleDopamine
 from snnlearn.errors import InputError
 from snnlearn.model import Options
-from snnlearn.spiking.anatomy import Anatomy
+from snnlearn.spiking.dopamine_circuit.anatomy import Anatomy
 from snnlearn.spiking.network_model import NetworkModel
 
 if TYPE_CHECKING:
@@ -100,6 +100,6 @@ class Spiking(NetworkModel):
         return self.network_bytes(schedule, options, anatomy.synapses, spikes_hz)
 
     def build(self, schedule: Schedule, record: tuple[str, ...]) -> "Rig":
-        from snnlearn.spiking.circuit import Circuit
+        from snnlearn.spiking.dopamine_circuit.circuit import Circuit
 
         return Circuit(self, schedule, record)

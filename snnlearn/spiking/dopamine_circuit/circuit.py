@@ -16,12 +16,12 @@ import xarray as xr
 from brian2 import Hz, ms, mV, pA, pF, second
 
 from snnlearn.design import Schedule
-from snnlearn.spiking import decoding, manipulations
-from snnlearn.spiking.anatomy import Anatomy
-from snnlearn.spiking.model import Spiking
+from snnlearn.spiking.dopamine_circuit import decoding, manipulations
+from snnlearn.spiking.dopamine_circuit.anatomy import Anatomy
+from snnlearn.spiking.dopamine_circuit.model import Spiking
 from snnlearn.spiking.neurons import leaky_cells
-from snnlearn.spiking.rig import Rig
-from snnlearn.spiking.three_factor import Dopamine, add_to_tag
+from snnlearn.spiking.rig import OUTCOME_CELLS, SPIKES_PER_OUTCOME, Rig
+from snnlearn.spiking.three_factor import Dopamine
 from snnlearn.spiking.timeline import Timeline
 
 CORTEX = """
@@ -79,9 +79,6 @@ VALUE_PATHWAYS = {
     "fast": "I_syn_post += gamma*polarity_pre*I_value" + COUNT_SPIKE,
     "delayed": "I_syn_post -= polarity_pre*I_value",
 }
-
-OUTCOME_CELLS = 100  # appetitive; as many again are aversive
-SPIKES_PER_OUTCOME = 200  # from all of them, for a size of 1
 
 
 class Circuit(Rig):
@@ -143,7 +140,7 @@ class Circuit(Rig):
         self.add(b2.Subgroup(striatum, 0, size, name="d1"))
         self.add(b2.Subgroup(striatum, size, 2 * size, name="d2"))
 
-        up_state = self._pool(
+        up_state = self.pool(
             "up_state",
             UP_STATE,
             tau_synapse=tau_synapse,
@@ -179,7 +176,7 @@ class Circuit(Rig):
             name="vta",
         )
         vta.I_pace = self.anatomy.vta_rates_hz * Hz * SPIKE_CHARGE
-        self.vta_input = self._pool(
+        self.vta_input = self.pool(
             "vta_input", VTA_INPUT, tau_synapse=model.vta_synapse_tau_ms * ms
         )
         vta.I_syn = b2.linked_var(self.vta_input, "I_syn")
@@ -216,7 +213,7 @@ class Circuit(Rig):
         ).I_outcome = np.repeat([1, -1], OUTCOME_CELLS) * self._vta_current(1 / SPIKES_PER_OUTCOME)
 
     def make_sequence_gate(self) -> None:
-        gate = self._pool("sequence_gate", "running : 1")
+        gate = self.pool("sequence_gate", "running : 1")
         self.connect(self.populations["cues"], gate, "cue_opens", on_pre="running_post = 1")
         self.connect(self.populations["outcome"], gate, "outcome_shuts", on_pre="running_post = 0")
         self.cortex.running = b2.linked_var(gate, "running")
@@ -228,6 +225,7 @@ class Circuit(Rig):
             baseline=model.vta_rate_hz * Hz,
             tau=model.dopamine_tau_ms * ms,
             tau_tag=model.tag_tau_ms * ms,
+            name="dopamine",
         )
         dopamine.pool.effect = model.dopamine_effect
         w_start = model.weight_start_pa * anatomy.synapse_scale * pA
@@ -238,7 +236,7 @@ class Circuit(Rig):
             connect={"i": sources, "j": targets},
             w_start=w_start,
             w_max=2 * w_start,
-            on_pre={"transmit": TRANSMIT, "hebbian": add_to_tag(HEBBIAN_TAG)},
+            on_pre={"transmit": TRANSMIT, "hebbian": dopamine.add_to_tag(HEBBIAN_TAG)},
             delay={"transmit": 0 * ms, "hebbian": self.whole_steps(model.tag_lag_ms * ms)},
             model=PLASTIC_SYNAPSE,
             on_settle="summed_weight += base",
@@ -273,7 +271,7 @@ class Circuit(Rig):
 
         self.play("cues", timeline.cue_onsets())
         start = timeline.outcome_time + model.sensory_latency_ms / 1000
-        self.play_spikes("outcome", *_outcome_spikes(timeline.outcome, start, float(self.delay)))
+        self.play_outcomes(timeline.outcome, start, float(self.delay))
 
     def decode(self, timeline: Timeline) -> xr.Dataset:
         return decoding.decode(self, timeline)
@@ -286,22 +284,6 @@ class Circuit(Rig):
             leaky_cells(size, equations=equations, clock=self.clock, name=name, **options)
         )
 
-    def _pool(self, name: str, equations: str, **constants: b2.Quantity) -> b2.NeuronGroup:
-        # order=1: cells read a pooled current before it decays, and so get its whole charge.
-        options = {"method": "euler", "namespace": constants, "clock": self.clock, "order": 1}
-        return self.add(b2.NeuronGroup(1, equations, name=name, **options))
-
     def _vta_current(self, spikes: float) -> b2.Quantity:
         """The jump in synaptic current that is worth this many spikes in each VTA cell."""
         return spikes * SPIKE_CHARGE / (self.model.vta_synapse_tau_ms * ms)
-
-
-def _outcome_spikes(
-    sizes: np.ndarray, starts: np.ndarray, length: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Afferents take turns, evenly over `length`, until they have fired the outcome's size."""
-    counts = np.round(np.abs(sizes) * SPIKES_PER_OUTCOME).astype(int)
-    trial = np.repeat(np.arange(len(sizes)), counts)
-    turn = np.arange(len(trial)) - (np.cumsum(counts) - counts)[trial]
-    cells = turn % OUTCOME_CELLS + OUTCOME_CELLS * (sizes[trial] < 0)
-    return cells, starts[trial] + length * turn / counts[trial]

@@ -1,0 +1,33 @@
+"""snnlearn simulate"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from snnlearn.cli import options
+
+
+def simulate(
+    model: Annotated[str, typer.Argument(help="A model that takes no design, such as oja.")],
+    inputs: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A table: a row a sample, a column an input."),
+    ] = None,
+    settings: options.Settings = None,
+    seed: options.Seed = None,
+    out: options.Out = None,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Run a plasticity model on its own. Writes a .nc file and summary.png."""
+    from snnlearn import output, plot, running, tables
+
+    (loaded,) = options.load_models([model], settings)
+    samples = tables.read_numbers(inputs) if inputs else None
+    folder = out or output.fresh_folder(loaded.label)
+    files = [f"{output.file_name(loaded.label)}.nc", "summary.png"]
+    with output.staged(folder, files, overwrite) as draft:
+        result = running.simulate(loaded, samples, seed=seed)
+        result.save(draft / files[0])
+        plot.summary(result).savefig(draft / files[1])
+    print(f"{result!r}\n\nWrote {', '.join(files)} to {folder}")

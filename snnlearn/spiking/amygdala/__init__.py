@@ -1,0 +1,1 @@
+"""The model `amygdala`: fear conditioning, extinction and renewal."""

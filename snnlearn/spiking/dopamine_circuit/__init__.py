@@ -1,0 +1,1 @@
+"""The model `spiking`: cortex, striatum, and dopamine cells that compute the error."""
