@@ -28,3 +28,14 @@ def about(subject: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{subject}: {error}") from None
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Around the import of an optional package."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f'This needs {error.name}. In snnlearn\'s folder, run: pip install ".[{extra}]"'
+        ) from None

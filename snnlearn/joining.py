@@ -37,6 +37,12 @@ def join_groups(schedules: Sequence[Schedule], parts: Sequence[xr.Dataset]) -> x
             "cue": np.array(schedules[0].cues, object),
         },
     )
+    for name, state in schedules[0].start.items():  # kept so that the run can be repeated
+        dims = [d if d in data.coords else f"start_{d}" for d in data[f"final_{name}"].dims]
+        data[f"start_{name}"] = (
+            dims,
+            np.broadcast_to(state, (*data["outcome"].shape[:2], *state.shape)),
+        )
     if "time" in data.coords:
         data["time"].attrs.update(units="s", long_name="time from the first cue's onset")
     return data

@@ -1,7 +1,7 @@
 """What every model is: frozen parameters, and a way to simulate a schedule."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
@@ -77,6 +77,10 @@ class Model(NamedModel):
     changeable: ClassVar[tuple[str, ...]] = ()  # parameters that may differ between trials
     honours: ClassVar[tuple[str, ...]] = ()  # kinds of intervention
     threaded: ClassVar[bool] = False  # true if `simulate` is slow, and frees Python's lock
+    continues: ClassVar[bool] = False  # true if it returns final_* variables, and takes them back
+    structural: ClassVar[tuple[str, ...]] = ()  # parameters that fix the meaning of those
+    fitted: ClassVar[Mapping[str, tuple[float, float]]] = {}  # what `fit` may free, and the range
+    held_when_fitting: ClassVar[Mapping[str, float]] = {}  # others of those, fixed by default
 
     @abstractmethod
     def simulate(self, schedule: Schedule, options: Options) -> xr.Dataset:
@@ -103,3 +107,9 @@ class Model(NamedModel):
     def by_kind(self, parameter: str, schedule: Schedule) -> np.ndarray:
         """[kind]: a parameter's value on that kind of trial."""
         return np.array([getattr(variant, parameter) for variant in self.variants(schedule)])
+
+    def by_trial(self, parameter: str, schedule: Schedule) -> np.ndarray:
+        """[subject, trial]: as `by_kind`, unless a fit gives each subject a value of its own."""
+        if parameter in schedule.by_subject:
+            return np.broadcast_to(schedule.by_subject[parameter][:, None], schedule.kind.shape)
+        return self.by_kind(parameter, schedule)[schedule.kind]

@@ -6,7 +6,7 @@ import signal
 import tempfile
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +16,8 @@ from snnlearn.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
+RESULTS = Path("results")
+
 # A spreadsheet would run these as formulas. A trial type with no cue, like +0.5, can do no harm.
 FORMULA = r"^(?=\s*[-+=@])(?![-+][-+0-9.@e]*$)"
 
@@ -23,12 +25,6 @@ FORMULA = r"^(?=\s*[-+=@])(?![-+][-+0-9.@e]*$)"
 def file_name(text: str) -> str:
     """Users' text as one harmless part of a path."""
     return re.sub(r"[^\w+=,.-]", "_", text).strip(".-")[:80] or "unnamed"
-
-
-def fresh_folder(name: str) -> Path:
-    """results/NAME, or results/NAME-2 and so on if that is taken."""
-    names = (file_name(name) + f"-{number}" * (number > 1) for number in count(1))
-    return next(path for name in names if not (path := Path("results", name)).exists())
 
 
 def write_table(table: "pd.DataFrame", path: Path, separator: str = ",") -> None:
@@ -45,21 +41,31 @@ def write_table(table: "pd.DataFrame", path: Path, separator: str = ",") -> None
 
 
 @contextmanager
-def staged(folder: Path, names: Sequence[str], overwrite: bool) -> Iterator[Path]:
-    """Yield a draft folder for these files. They move into `folder` if the block ends well."""
+def staged(
+    out: Path | None, title: str, names: Sequence[str], overwrite: bool, inputs: Sequence[Path] = ()
+) -> Iterator[Path]:
+    """Yield a draft folder for these files. They move to its parent if the block ends well.
+
+    That is `out` or, without one, a new folder such as results/TITLE or results/TITLE-2.
+    """
+    folder = out or RESULTS
+    created: list[Path] = []
 
     def refuse_to_overwrite() -> None:
-        for name in names:
-            if (folder / name).is_dir() or ((folder / name).exists() and not overwrite):
+        for path in (folder / name for name in names):
+            if path.exists() and any(file.exists() and path.samefile(file) for file in inputs):
                 raise InputError(
-                    f"{folder / name} exists. Choose another --out, or add --overwrite."
+                    f"{path} is an input, and would be replaced. Choose another --out."
                 )
+            if path.is_dir() or (path.exists() and not overwrite):
+                raise InputError(f"{path} exists. Choose another --out, or add --overwrite.")
 
-    created = []
     try:
-        refuse_to_overwrite()
-        created = [path for path in (folder, *folder.parents) if not path.exists()]
+        created += [path for path in (folder, *folder.parents) if not path.exists()]
         folder.mkdir(parents=True, exist_ok=True)
+        if out is None:
+            created.insert(0, folder := _claim_folder(file_name(title)))
+        refuse_to_overwrite()
         draft = Path(tempfile.mkdtemp(prefix=".partial-", dir=folder))
         try:
             yield draft
@@ -74,8 +80,17 @@ def staged(folder: Path, names: Sequence[str], overwrite: bool) -> Iterator[Path
         raise InputError(f"Cannot write to the folder {folder}: {cause}.") from None
     finally:
         for path in created:
-            if path.is_dir() and not any(path.iterdir()):
-                path.rmdir()
+            with suppress(OSError):
+                path.rmdir()  # only if it is still empty
+
+
+def _claim_folder(name: str) -> Path:
+    """Making the folder is the claim, so that two runs at once get different ones."""
+    for number in count(1):
+        with suppress(FileExistsError):
+            (folder := RESULTS / (name + f"-{number}" * (number > 1))).mkdir()
+            break
+    return folder
 
 
 @contextmanager

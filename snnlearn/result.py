@@ -94,6 +94,10 @@ class Result(Simulation):
         assert self.provenance.design is not None
         return self.provenance.design
 
+    @property
+    def groups(self) -> list[str]:
+        return self.data["group"].to_numpy().tolist()
+
     @cached_property
     def trials(self) -> pd.DataFrame:
         """One row per group, subject and trial."""
@@ -125,10 +129,24 @@ class Result(Simulation):
         table = by_subject.groupby(keys, sort=False).agg(mean="mean", sd="std")
         written = dict.fromkeys(
             (group, kind.phase, kind.type.label)
-            for group in self.design.groups
+            for group in self.groups
             for kind in self.design.kinds(group)
         )
         return table.loc[list(written)]
+
+    def subject(self, number: int = 1, group: str | None = None) -> "Result":
+        """One subject, by default of the first group: to look at, or to start another run from."""
+        groups = self.groups
+        group = groups[0] if group is None else group
+        if group not in groups:
+            raise InputError(f"There is no group '{group}'. {choices(group, groups)}")
+        if number not in self.data["subject"]:
+            raise InputError(f"There is no subject {number}.")
+        data = self.data.sel(group=[group], subject=[number])
+        for dim in (str(dim) for dim in data.dims if str(dim).endswith("_spike")):
+            in_group = data[f"{dim}_group"] == list(self.design.groups).index(group)
+            data = data.isel({dim: in_group & (data[f"{dim}_subject"] == number)})
+        return Result(data, self.provenance)
 
     def spikes(self, population: str = "vta") -> pd.DataFrame:
         """One row per spike. `time` is in seconds from the onset of that trial's first cue."""
@@ -146,9 +164,9 @@ class Result(Simulation):
         return int(sizes[0] if group is None else sizes.sel(group=group))
 
     def _heading(self) -> str:
-        origin = self.provenance
+        origin, subjects = self.provenance, self.data.sizes["subject"]
         return (
-            f"{origin.model} on {self.design.name}: {origin.subjects} subject(s) a group, "
+            f"{origin.model} on {self.design.name}: {subjects} subject(s) a group, "
             f"seed {origin.seed}. Expectation over the last {LAST_TRIALS} trials of each type."
         )
 
@@ -157,7 +175,9 @@ class Result(Simulation):
 
 
 def load_result(path: str | PathLike[str]) -> Any:
-    """Open a file that `save` or the command line wrote, as a Result or a Simulation."""
+    """Open a saved Result, Simulation or sweep."""
     data, text = read_netcdf(Path(path))
+    if "failure" in data:
+        return data.assign_attrs(provenance=text)
     provenance = Provenance(**json.loads(text))
     return (Result if provenance.design else Simulation)(data, provenance)

@@ -10,11 +10,18 @@ from typing import Any, Literal
 
 import numpy as np
 import psutil
+import xarray as xr
 from numpy.typing import ArrayLike
 from pydantic import Field
 
 from snnlearn import bundled
-from snnlearn.catalog import class_path, load_conditioning_model, load_design, load_model
+from snnlearn.catalog import (
+    class_path,
+    find_class,
+    load_conditioning_model,
+    load_design,
+    load_model,
+)
 from snnlearn.description import Description
 from snnlearn.design import Design, draw_schedules
 from snnlearn.ensembles import as_samples
@@ -42,6 +49,7 @@ def run(
     seed: int | None = None,
     engine: str = "fused",
     record: Iterable[str] = (),
+    start: Result | None = None,
     workers: int | None = None,
     progress: bool = True,
 ) -> Result:
@@ -49,10 +57,18 @@ def run(
 
     One `seed` gives every model the same trials; without it, one is drawn and stored. Spiking
     models run on the `engine` "fused" or "brian2", and `record` adds to what they keep.
-    They use `workers` cores, or all; that changes no result.
+    They use `workers` cores, or all; that changes no result. With `start`, such as
+    `result.subject(1, "control")`, every subject begins with that trained subject's weights.
     """
     checked = plan(
-        design, model, subjects=subjects, seed=seed, engine=engine, record=record, workers=workers
+        design,
+        model,
+        subjects=subjects,
+        seed=seed,
+        engine=engine,
+        record=record,
+        start=start,
+        workers=workers,
     )
     return execute([checked], progress)[0]
 
@@ -91,6 +107,27 @@ def simulate(
     return Simulation(data, _provenance(loaded, request, warnings=notes))
 
 
+def rerun(saved: Simulation, model: type[NamedModel] | None = None) -> Simulation:
+    """Repeat a result from its own provenance. For your own equations, pass their class."""
+    origin, data = saved.provenance, saved.data
+    if model is None and not origin.equations.startswith(("snnlearn.rate.", "snnlearn.spiking.")):
+        # A file from someone else must not choose what gets imported.
+        raise InputError(f"Pass the class {origin.equations} as rerun's second argument.")
+    loaded = load_model(
+        model or find_class(origin.equations), name=origin.model, **origin.parameters
+    )
+    if origin.design is None:
+        return simulate(loaded, data.get("inputs"), seed=origin.seed, engine=origin.engine)
+    start = None
+    if earlier := {k: f"final_{str(k)[6:]}" for k in data if str(k).startswith("start_")}:
+        first = data[list(earlier)].isel(group=[0], subject=[0]).rename(earlier)
+        start = Result(
+            first.rename({d: str(d)[6:] for d in first.dims if "start_" in str(d)}), origin
+        )
+    settings = origin.model_dump(include={"subjects", "seed", "engine", "record"})
+    return run(origin.design, loaded, start=start, **settings)
+
+
 def build_network(design: Design | str, model: Model | str, seed: int | None = None) -> Any:
     """The Brian2 `Network` of the first subject in the first group, and how long it should run."""
     checked = plan(design, model, seed=seed)
@@ -111,9 +148,11 @@ def plan(
     seed: int | None = None,
     engine: str = "fused",
     record: Iterable[str] = (),
+    start: Result | None = None,
     workers: int | None = None,
+    skip: int = 0,
 ) -> Plan:
-    """Make every check that can be made without simulating."""
+    """Make every check that can be made without simulating. `skip` leaves out subjects."""
     design, model = load_design(design), load_conditioning_model(model)
     seed = draw_seed() if seed is None else seed
     request = Request(subjects=subjects, seed=seed, engine=engine, workers=workers)
@@ -129,7 +168,9 @@ def plan(
         longest = max(sum(sum(p.counts) for p in design.phases(group)) for group in design.groups)
         table_bytes = BYTES_PER_TRIAL * len(design.groups) * request.subjects * longest
         check_memory(table_bytes)
-        schedules = draw_schedules(design, request.subjects, request.seed)
+        state = None if start is None else _trained_state(start, model)
+        schedules = draw_schedules(design, request.subjects, request.seed, state)
+        schedules = [schedule.only(slice(skip, None)) for schedule in schedules]
         for schedule in schedules:
             model.variants(schedule)
             model.check(schedule)
@@ -162,18 +203,35 @@ def _check_model_names(design: Design) -> None:
         raise InputError(f"The design changes an unknown model '{name}'. {choices(name, known)}")
 
 
+def _trained_state(trained: Result, model: Model) -> xr.Dataset:
+    if not model.continues:
+        raise InputError("this model cannot start from a trained subject.")
+    origin = trained.provenance
+    if origin.equations != class_path(type(model)):
+        raise InputError(f"it cannot start from a subject of the model '{origin.model}'.")
+    for key in model.structural:
+        if origin.parameters[key] != getattr(model, key):
+            raise InputError(
+                f"{key} must stay {origin.parameters[key]}, to fit the trained weights."
+            )
+    if trained.data.sizes["group"] * trained.data.sizes["subject"] > 1:
+        raise InputError("choose one subject to start from, as in result.subject(1, 'control').")
+    data = trained.data.isel(group=0, subject=0, drop=True)
+    return xr.Dataset({str(k)[6:]: v for k, v in data.items() if str(k).startswith("final_")})
+
+
 def _provenance(model: NamedModel, request: Request, **details: Any) -> Provenance:
     return Provenance(
         model=model.label,
         equations=class_path(type(model)),
         parameters=model.parameters,
-        versions=_versions(),
+        versions=versions(),
         **request.model_dump(exclude={"workers"}),
         **details,
     )
 
 
 @cache
-def _versions() -> dict[str, str]:
+def versions() -> dict[str, str]:
     packages = ("snnlearn", "brian2", "numba", "numpy")
     return {"python": platform.python_version(), **{name: version(name) for name in packages}}

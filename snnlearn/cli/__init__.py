@@ -1,11 +1,12 @@
 """The command line. Commands import what they need as they run, so that --help is quick."""
 
+import io
 import sys
 import warnings
 
 import typer
 
-from snnlearn.cli import browse, run, scorecard, simulate
+from snnlearn.cli import browse, files, run, scorecard, simulate, studies, sweep
 from snnlearn.errors import InputError, RangeWarning
 
 app = typer.Typer(
@@ -15,15 +16,26 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-app.command("run")(run.run)
-app.command("simulate")(simulate.simulate)
-app.command("scorecard")(scorecard.scorecard)
+for command in (
+    run.run,
+    sweep.sweep,
+    simulate.simulate,
+    scorecard.scorecard,
+    studies.regressors,
+    studies.fit,
+    files.convert,
+    files.plot,
+    files.rerun,
+    browse.show,
+):
+    app.command()(command)
 app.command("list")(browse.list_bundled)
-app.command("show")(browse.show)
 
 
 def main() -> None:
     warnings.simplefilter("ignore", RangeWarning)  # commands print these under their tables
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8")  # a design that is redirected to a file is UTF-8
     try:
         app(prog_name="snnlearn")
     except InputError as error:

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
@@ -7,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from snnlearn.errors import InputError, choices
+from snnlearn.files import whole_file
 
 Models = Annotated[
     list[str] | None,
@@ -37,10 +39,10 @@ def split_setting(setting: str, labels: Sequence[str]) -> tuple[str, str, str]:
     return label, key, value
 
 
-def load_models(names: Sequence[str], settings: Sequence[str] | None) -> list[Any]:
+def load_models(names: Sequence[Any], settings: Sequence[str] | None) -> list[Any]:
     from snnlearn.catalog import load_model
 
-    models = [load_model(name) for name in dict.fromkeys(names)]
+    models = [load_model(name) for place, name in enumerate(names) if name not in names[:place]]
     changes: dict[str, dict[str, str]] = {model.label: {} for model in models}
     if len({label.lower() for label in changes}) < len(models):
         raise InputError("Two of these models have the same name. Rename one's file.")
@@ -48,3 +50,17 @@ def load_models(names: Sequence[str], settings: Sequence[str] | None) -> list[An
         label, key, value = split_setting(setting, list(changes))
         changes[label][key] = value
     return [load_model(model, **changes[model.label]) for model in models]
+
+
+def figure_path(path: Path, overwrite: bool) -> Path:
+    if path.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise InputError(f"A figure's name ends in .png, .svg or .pdf, unlike {path}.")
+    if path.exists() and not overwrite:
+        raise InputError(f"{path} exists. Choose another name, or add --overwrite.")
+    return path
+
+
+def save_figure(figure: Any, path: Path) -> None:
+    with whole_file(path, overwrite=True) as draft:
+        figure.savefig(draft)
+    print(f"Wrote {path}", file=sys.stderr)

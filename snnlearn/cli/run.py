@@ -65,10 +65,9 @@ def run(
         for each in models
     ]
 
-    folder = out or output.fresh_folder(loaded.name)
     archives = [f"{output.file_name(each.label)}.nc" for each in models]
     files = ["trials.csv", *archives, *["summary.png"] * figure]
-    with output.staged(folder, files, overwrite) as draft:
+    with output.staged(out, loaded.name, files, overwrite) as draft:
         print(f"{loaded.name}: {subjects} subject(s) a group, seed {seed}", flush=True)
         results = execute(plans)
         output.write_table(pd.concat(result.trials for result in results), draft / "trials.csv")
@@ -79,7 +78,7 @@ def run(
 
             summary(results).savefig(draft / "summary.png")
     print(_what_was_learned(results))
-    print(f"\nWrote {', '.join(files)} to {folder}")
+    print(f"\nWrote {', '.join(files)} to {draft.parent}")
 
 
 def _what_was_learned(results: list["Result"]) -> str:

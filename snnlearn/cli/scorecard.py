@@ -31,8 +31,7 @@ def scorecard(
     chosen = [p for p in PHENOMENA if any(word.lower() in p.name.lower() for word in only or [""])]
     seed = running.draw_seed() if seed is None else seed
     running.Request(subjects=subjects, seed=seed)
-    folder = out or output.fresh_folder("scorecard")
-    with output.staged(folder, ["scorecard.csv", "scorecard.png"], overwrite) as draft:
+    with output.staged(out, "scorecard", ["scorecard.csv", "scorecard.png"], overwrite) as draft:
         print(f"Scorecard: {subjects} subject(s) a group, seed {seed}\n", flush=True)
         table = score(chosen, subjects=subjects, seed=seed)
         output.write_table(table.drop(columns=["lowest", "highest"]), draft / "scorecard.csv")
@@ -52,5 +51,5 @@ def scorecard(
         )
         print(f"{name:{width}}  {rows['criterion'].iloc[0]:27}  {'; '.join(cells)}")
     surprises = int((table["holds"] != table["expected"]).sum())
-    print(f"\n{len(table) - surprises} of {len(table)} rows are as expected. Wrote {folder}")
+    print(f"\n{len(table) - surprises} of {len(table)} rows are as expected. Wrote {draft.parent}")
     raise typer.Exit(1 if surprises else 0)

@@ -24,10 +24,9 @@ def simulate(
 
     (loaded,) = options.load_models([model], settings)
     samples = tables.read_numbers(inputs) if inputs else None
-    folder = out or output.fresh_folder(loaded.label)
     files = [f"{output.file_name(loaded.label)}.nc", "summary.png"]
-    with output.staged(folder, files, overwrite) as draft:
+    with output.staged(out, loaded.label, files, overwrite) as draft:
         result = running.simulate(loaded, samples, seed=seed)
         result.save(draft / files[0])
         plot.summary(result).savefig(draft / files[1])
-    print(f"{result!r}\n\nWrote {', '.join(files)} to {folder}")
+    print(f"{result!r}\n\nWrote {', '.join(files)} to {draft.parent}")

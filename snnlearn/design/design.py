@@ -38,6 +38,7 @@ class TrialKind:
     phase: int
     type: TrialType
     context: str  # empty if the design names none
+    configural: bool
     timing: Timing
     parameters: Mapping[str, Mapping[str, Any]]
     interventions: tuple[Intervention, ...]
@@ -46,7 +47,10 @@ class TrialKind:
     def onsets(self) -> dict[str, float]:
         """By cue. The context counts as a cue that starts with the trial."""
         pace = self.timing.cue_s + self.timing.gap_s
-        onsets = {cue: link * pace for link, cues in enumerate(self.type.chain) for cue in cues}
+        onsets = {}
+        for link, cues in enumerate(self.type.chain):
+            whole = ["&".join(sorted(cues))] if self.configural and len(cues) > 1 else []
+            onsets.update(dict.fromkeys([*cues, *whole], link * pace))
         return onsets | ({self.context: 0.0} if self.context else {})
 
     @property
@@ -61,6 +65,11 @@ class TrialKind:
     def outcome_time(self) -> float:
         return self.cue_end + self.timing.trace_s
 
+    @property
+    def length(self) -> float:
+        """To the next trial's first cue."""
+        return self.outcome_time + self.timing.interval_s
+
     def span(self, window: Window) -> tuple[float, float]:
         event = {"cue": 0.0, "last_cue": self.last_onset, "outcome": self.outcome_time}[window.at]
         return event + window.start_s, event + window.start_s + window.duration_s
@@ -71,6 +80,7 @@ class Design(Description):
     description: str = ""
     groups: Mapping[str, str] = Field(min_length=1, max_length=MOST_GROUPS)
     context: str = ""
+    configural: bool = False  # each compound is also a cue of its own, named like A&B
     timing: Timing = Field(default_factory=Timing)
     salience: Mapping[str, Annotated[float, Field(ge=0, le=1000)]] = {}
     changes: tuple[Change, ...] = ()
@@ -115,7 +125,7 @@ class Design(Description):
                         for model, values in change.parameters.items():
                             parameters.setdefault(model, {}).update(values)
                 applied = tuple(i for i in self.interventions if i.matches(group, number, type))
-                yield TrialKind(number, type, context, timing, parameters, applied)
+                yield TrialKind(number, type, context, self.configural, timing, parameters, applied)
 
     def _cues_of(self, groups: Iterable[str]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(cue for g in groups for k in self.kinds(g) for cue in k.onsets))

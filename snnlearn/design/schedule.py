@@ -1,11 +1,16 @@
 """The trials that each subject gets. They depend on the seed alone, never on the model."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from snnlearn.design.design import Design, TrialKind
 from snnlearn.design.notation import Phase
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 BASELINE_S = 0.5  # recorded before a trial's first cue
 AFTERMATH_S = 1.0  # and after the design's latest outcome
@@ -26,6 +31,8 @@ class Schedule:
     latest_outcome: float  # in the whole design, so that its groups share a time axis
     seed: int
     group_number: int
+    start: Mapping[str, Any] = field(default_factory=dict)  # a trained subject's state, by cue
+    by_subject: Mapping[str, np.ndarray] = field(default_factory=dict)  # parameters, when fitting
 
     @property
     def present(self) -> np.ndarray:
@@ -47,15 +54,30 @@ class Schedule:
         rows = {name: getattr(self, name)[subjects] for name in ("kind", "outcome", "subjects")}
         return replace(self, **rows)
 
+    def starting(self, name: str, naive: np.ndarray) -> np.ndarray:
+        """[cue, ...]: the trained subject's state, filled out with `naive` where it has none."""
+        state = np.array(naive, float)
+        if name in self.start:
+            shared = tuple(map(slice, np.minimum(state.shape, self.start[name].shape)))
+            np.copyto(
+                state[shared], self.start[name][shared], where=~np.isnan(self.start[name][shared])
+            )
+        return state
+
     def subject_seeds(self, row: int) -> np.random.SeedSequence:
         """For a model's own randomness in one subject."""
         key = (self.group_number, SUBJECT, int(self.subjects[row]))
         return np.random.SeedSequence(self.seed, spawn_key=key)
 
 
-def draw_schedules(design: Design, subjects: int, seed: int) -> list[Schedule]:
+def draw_schedules(
+    design: Design, subjects: int, seed: int, start: "xr.Dataset | None" = None
+) -> list[Schedule]:
     """A schedule per group. Adding subjects changes nothing for the earlier ones."""
-    cues = design.cues
+    cues, state = design.cues, {}
+    if start is not None:  # cues that the new design lacks are kept, for the design after it
+        cues = tuple(dict.fromkeys([*cues, *map(str, start["cue"].to_numpy())]))
+        state = {str(name): a.to_numpy() for name, a in start.reindex(cue=list(cues)).items()}
     kinds_by_group = [tuple(design.kinds(group)) for group in design.groups]
     latest_outcome = max(kind.outcome_time for kinds in kinds_by_group for kind in kinds)
     schedules = []
@@ -82,6 +104,7 @@ def draw_schedules(design: Design, subjects: int, seed: int) -> list[Schedule]:
                 latest_outcome=latest_outcome,
                 seed=seed,
                 group_number=number,
+                start=state,
             )
         )
     return schedules

@@ -3,6 +3,7 @@
 from snnlearn.plot.curves import learning_curves, probes
 from snnlearn.plot.plasticity import curve, eye_map, weight_histogram
 from snnlearn.plot.spikes import histogram, raster, recording
+from snnlearn.plot.studies import fit, regressors, sweep, timeline
 from snnlearn.plot.style import colour
 from snnlearn.plot.summary import summary
 from snnlearn.plot.traces import trace, trial_map
@@ -11,12 +12,16 @@ __all__ = [
     "colour",
     "curve",
     "eye_map",
+    "fit",
     "histogram",
     "learning_curves",
     "probes",
     "raster",
     "recording",
+    "regressors",
     "summary",
+    "sweep",
+    "timeline",
     "trace",
     "trial_map",
     "weight_histogram",

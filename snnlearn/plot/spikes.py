@@ -93,5 +93,7 @@ def _spikes(
     style.mark_events(ax, result, data, chosen)
     ax.set_xlim(-BASELINE_S, float(data["outcome_time"].where(chosen).max()) + 1)
     spikes = result.spikes(population)
-    spikes = spikes[(spikes["group"] == data["group"].item()) & (spikes["subject"] <= len(chosen))]
-    return spikes[chosen.to_numpy()[spikes["subject"] - 1, spikes["trial"] - 1]], int(chosen.sum())
+    numbers = data["subject"].to_numpy()
+    spikes = spikes[(spikes["group"] == data["group"].item()) & spikes["subject"].isin(numbers)]
+    wanted = chosen.to_numpy()[np.searchsorted(numbers, spikes["subject"]), spikes["trial"] - 1]
+    return spikes[wanted], int(chosen.sum())

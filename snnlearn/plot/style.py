@@ -28,6 +28,8 @@ MODEL_TITLES = {
     "td": "TD",
     "spiking": "Spiking circuit",
     "amygdala": "Amygdala",
+    "pearce_kaye_hall": "Pearce-Kaye-Hall",
+    "mackintosh": "Mackintosh",
 }
 TIME_LABEL = "Time from cue onset (s)"
 
@@ -72,7 +74,7 @@ def axes(ax: Axes | None) -> Axes:
 
 def group_data(result: Result, group: str | None) -> xr.Dataset:
     """One group's data, by default the first's, without its padding."""
-    names = list(result.design.groups)
+    names = result.groups
     if group is not None and group not in names:
         raise InputError(f"There is no group '{group}'. {choices(group, names)}")
     data = result.data.sel(group=group or names[0])
@@ -85,9 +87,9 @@ def chosen_trials(data: xr.Dataset, trials: Trials | None) -> xr.DataArray:
         chosen = data["trial_type"] == trials
     elif isinstance(trials, pd.DataFrame):
         rows = trials[trials["group"] == data["group"].item()]
-        rows = rows[rows["subject"] <= data.sizes["subject"]]
+        rows = rows[rows["subject"].isin(data["subject"].to_numpy())]
         chosen = xr.zeros_like(data["outcome"], bool)
-        chosen.data[rows["subject"] - 1, rows["trial"] - 1] = True
+        chosen.data[np.searchsorted(data["subject"], rows["subject"]), rows["trial"] - 1] = True
     else:
         numbered = data["trial"].isin(data["trial"] if trials is None else list(trials))
         chosen = numbered.broadcast_like(data["trial_type"])

@@ -67,14 +67,14 @@ def _of_design(results: list[Result]) -> Figure:
     """Learning curves and probes for every group; errors and spikes for the first."""
     design, origin = results[0].design, results[0].provenance
     timed = [result for result in results if "error" in result.data][:4]
-    groups = list(design.groups)[:MOST_GROUPS]
+    groups = results[0].groups[:MOST_GROUPS]
     heights = [0.7 + 3.2 * math.ceil((len(groups) + 1) / COLUMNS)] + [4.4] * bool(timed)
     figure = Figure(figsize=(14, sum(heights) + 0.5), dpi=100, layout="constrained")
     parts = figure.subfigures(len(heights), 1, height_ratios=heights, squeeze=False)[:, 0]
 
     heading = style.plain(": ".join(filter(None, [design.name, design.description])), 110)
-    left_out = len(design.groups) - len(groups)
-    notes = f"{origin.subjects} subject(s) a group, seed {origin.seed}"
+    left_out = len(results[0].groups) - len(groups)
+    notes = f"{results[0].data.sizes['subject']} subject(s) a group, seed {origin.seed}"
     notes += f"; {left_out} more groups are not drawn" * bool(left_out)
     figure.suptitle(f"{heading}\n{notes}", size=13)
     _learning(parts[0], results, groups)
@@ -105,7 +105,7 @@ def _within_trials(part: SubFigure, results: list[Result], group: str) -> None:
         ax = trial_map(result, part.add_subplot(grid[:, column]))
         ax.set_title(MAP_TITLES.get(result.model, f"Error: {style.title(result.model)}"), pad=16)
     part.colorbar(ax.images[0], ax=ax, label="Prediction error (outcome units)")
-    if len(results[0].design.groups) > 1:
+    if len(results[0].groups) > 1:
         part.suptitle(f"Within the trial, in group {style.plain(group, 30)}")
     if spiking:
         for row, (stage, trial) in enumerate(_early_and_late(spiking, group).items()):
@@ -116,7 +116,7 @@ def _within_trials(part: SubFigure, results: list[Result], group: str) -> None:
 
 def _early_and_late(result: Result, group: str) -> dict[str, int]:
     """The first trial that is not a probe, and the last of its type in that phase."""
-    trials = result.trials.query("group == @group and subject == 1")
+    trials = result.trials.query("group == @group and subject == subject.min()")
     training = trials[~trials["trial_type"].str.endswith("?")]
     trials = training if len(training) else trials
     first = trials.iloc[0]

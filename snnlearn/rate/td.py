@@ -32,6 +32,9 @@ class TD(Model):
     step_ms: float = Field(ge=1, le=10_000)
 
     changeable = ("learning_rate",)
+    continues = True
+    structural = ("step_ms",)
+    fitted = {"learning_rate": (0.001, 1.0)}
     honours = ("drive_vta", "clamp_vta")  # an error with no resting rate cannot be silenced
 
     def simulate(self, schedule: Schedule, options: Options) -> xr.Dataset:
@@ -44,14 +47,17 @@ class TD(Model):
         ]
         cue_end = np.array([zero + self._step(kind.cue_end) for kind in schedule.kinds])
         outcome_step = np.array([zero + self._step(kind.outcome_time) for kind in schedule.kinds])
-        rate = self.by_kind("learning_rate", schedule) * schedule.learns
+        rate = self.by_trial("learning_rate", schedule) * schedule.learns[schedule.kind]
 
         passed, added = zip(*(self._light(kind, times) for kind in schedule.kinds), strict=True)
 
         value, error = np.zeros((2, subjects, trials, steps))
         strength = np.empty((subjects, trials, len(schedule.cues)))
         late_tap = self._late_taps(schedule)
-        w = np.zeros((subjects, len(schedule.cues), steps - zero))
+        taps = max(steps - zero, schedule.start["taps"].shape[1] if schedule.start else 0)
+        w = np.tile(
+            schedule.starting("taps", np.zeros((len(schedule.cues), taps))), (subjects, 1, 1)
+        )
         for trial in range(trials):
             # A tap is used once a trial, before it changes. So a whole trial can be done at once.
             for kind in np.unique(schedule.kind[:, trial]):
@@ -65,7 +71,7 @@ class TD(Model):
 
                 credit = discounted_sums(delta, self.gamma * self.trace_decay)
                 for cue, onset in onsets[kind].items():
-                    step_size = rate[kind] * schedule.salience[cue]
+                    step_size = rate[who, trial, None] * schedule.salience[cue]
                     w[who, cue, : steps - onset - 1] += step_size * credit[:, onset + 1 :]
                 value[who, trial], error[who, trial] = v, delta
             strength[:, trial] = w[:, np.arange(len(late_tap)), late_tap]
@@ -83,6 +89,7 @@ class TD(Model):
                 "strength": (BY_CUE, strength),
                 "value": (BY_TIME, value),
                 "error": (BY_TIME, error),
+                "final_taps": (("subject", "cue", "tap"), w),
             },
             coords={"time": times},
         )

@@ -10,6 +10,7 @@ from snnlearn.scorecard.phenomenon import (
     Simulate,
     above,
     below,
+    difference,
     mean_of,
     near,
     probe,
@@ -20,7 +21,12 @@ from snnlearn.scorecard.phenomenon import (
 def probes(design: str, *rows: tuple[str, str, str, float]) -> list[Phenomenon]:
     """A row for each (what it shows, group, cues probed, value in theory)."""
     return [
-        Phenomenon(f"{design}: {what}", Simulate(design), probe(cues, group), theory(value))
+        Phenomenon(
+            f"{design.replace('_', ' ')}: {what}",
+            Simulate(design),
+            probe(cues, group),
+            theory(value),
+        )
         for what, group, cues, value in rows
     ]
 
@@ -108,4 +114,27 @@ PARADIGMS = [
     ),
     *probes("unblocking", ("added cue", "unblocking", "B", 0.5), ("control", "control", "B", 0)),
     *probes("aversive", ("paired cue", "paired", "A", -1), ("unpaired cue", "unpaired", "A", 0)),
+]
+
+EVERY_RULE = ("rescorla_wagner", "pearce_kaye_hall", "mackintosh", "td", "spiking")
+
+ATTENTION_AND_CONFIGURATION = [
+    Phenomenon(
+        "latent inhibition: control less pre-exposed",
+        Simulate("latent_inhibition"),
+        difference(probe("A", "control"), probe("A", "preexposed")),
+        above(0.1),
+        EVERY_RULE,
+        fails_in=("rescorla_wagner", "mackintosh", "td", "spiking"),
+    ),
+    *probes(
+        "negative_patterning", ("a cue alone", "main", "A", 1), ("both together", "main", "AB", 0)
+    ),
+    Phenomenon(
+        "negative patterning: with no configural cue",
+        Simulate("40 A+ / 40 B+ / 40 AB- | 10 A? / 10 AB?"),
+        difference(probe("A"), probe("AB")),
+        above(0.5),
+        fails_in=ALL,
+    ),
 ]

@@ -107,3 +107,7 @@ def error_within(
         return summed.where(data["trial_type"] == trial_type).mean("trial").to_numpy()
 
     return by_subject
+
+
+def difference(first: Callable[[Result], Any], second: Callable[[Result], Any]) -> Callable:
+    return lambda result: first(result) - second(result)

@@ -17,6 +17,7 @@ from snnlearn.scorecard.phenomenon import (
     Simulate,
     above,
     below,
+    difference,
     near,
     probe,
 )
@@ -107,10 +108,6 @@ def shift_after_closing(result: Simulation) -> Any:
 def fear_weights_kept(result: Result) -> Any:
     weights = result.data["fear_weight"].sel(group="renewal", cue="A")
     return weights.sel(trial=50) / weights.sel(trial=20)
-
-
-def difference(first: Callable[[Result], Any], second: Callable[[Result], Any]) -> Callable:
-    return lambda result: first(result) - second(result)
 
 
 fear, renewal = Simulate("fear"), Simulate("renewal")

@@ -11,14 +11,15 @@ import pandas as pd
 from snnlearn.errors import RangeWarning
 from snnlearn.progress import progress_bar
 from snnlearn.scorecard.dopamine import PHYSIOLOGY
-from snnlearn.scorecard.paradigms import PARADIGMS
+from snnlearn.scorecard.human import HUMAN
+from snnlearn.scorecard.paradigms import ATTENTION_AND_CONFIGURATION, PARADIGMS
 from snnlearn.scorecard.phenomenon import Phenomenon
 from snnlearn.scorecard.plasticity import FEAR, HEBBIAN
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-PHENOMENA = [*PARADIGMS, *PHYSIOLOGY, *HEBBIAN, *FEAR]
+PHENOMENA = [*PARADIGMS, *ATTENTION_AND_CONFIGURATION, *PHYSIOLOGY, *HUMAN, *HEBBIAN, *FEAR]
 
 
 def score(

@@ -15,7 +15,6 @@ from snnlearn.design.schedule import AFTERMATH_S, BASELINE_S
 from snnlearn.errors import InputError
 from snnlearn.model import Model, Options
 from snnlearn.spiking.importing import import_brian2_quietly
-from snnlearn.spiking.timeline import trial_length
 
 if TYPE_CHECKING:
     from snnlearn.spiking.rig import Rig
@@ -58,7 +57,7 @@ class NetworkModel(Model):
         self, schedule: Schedule, options: Options, synapses: int, spikes_hz: float
     ) -> float:
         """An estimate for `bytes_needed`, from the network's size and recorded spikes a second."""
-        seconds = np.array([trial_length(kind) for kind in schedule.kinds])[schedule.kind].sum()
+        seconds = np.array([kind.length for kind in schedule.kinds])[schedule.kind].sum()
         window_s = schedule.kind.size * np.ptp(schedule.step_edges(0.1))
         voltages = VOLTAGE_CELLS * sum(name.endswith("_voltage") for name in options.record)
         traces = 16e3 * (5 * window_s / self.bin_ms + 2 * voltages * seconds / self.dt_ms)
@@ -78,6 +77,6 @@ def _out_of_range(kind: TrialKind) -> str:
             f"interval_s must be at least {shortest}, for one trial's tags to fade before the next"
         )
     for each in kind.interventions:
-        if isinstance(each, Window) and kind.span(each)[1] > trial_length(kind) - BASELINE_S:
+        if isinstance(each, Window) and kind.span(each)[1] > kind.length - BASELINE_S:
             return f"the intervention {each.kind} lasts into the next trial"
     return ""

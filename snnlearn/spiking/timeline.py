@@ -18,7 +18,7 @@ class Timeline:
     def __init__(self, subject: Schedule, dt_s: float) -> None:
         self.schedule = subject
         self.kind, self.outcome = subject.kind[0], subject.outcome[0]
-        lengths = self.per_trial(trial_length)
+        lengths = self.per_trial(lambda kind: kind.length)
         starts = np.round((SETTLING_S + np.append(0, np.cumsum(lengths))) / dt_s) * dt_s
         self.onset, self.next_onset, self.duration = starts[:-1], starts[1:], starts[-1] + dt_s
         self.outcome_time = self.onset + self.per_trial(lambda kind: kind.outcome_time)
@@ -50,10 +50,6 @@ class Timeline:
 
 def window(start: np.ndarray, length: np.ndarray | float) -> np.ndarray:
     return np.column_stack([start, start + length])
-
-
-def trial_length(kind: TrialKind) -> float:
-    return kind.outcome_time + kind.timing.interval_s
 
 
 def _onset(cue: str, kind: TrialKind) -> float:

@@ -25,7 +25,7 @@ from snnlearn.design.schedule import BASELINE_S
 from snnlearn.spiking.amygdala.model import Amygdala
 from snnlearn.spiking.neurons import leaky_cells
 from snnlearn.spiking.rig import OUTCOME_CELLS, SPIKES_PER_OUTCOME, Rig, Switch, require_finite
-from snnlearn.spiking.timeline import Timeline, trial_length, window
+from snnlearn.spiking.timeline import Timeline, window
 
 TAU_SYNAPSE = 20 * ms
 HELD_DOWN = -600 * pA  # keeps a cell silent until a switch lifts it
@@ -142,9 +142,11 @@ class FearCircuit(Rig):
             return float(current) * (np.arange(size) // model.cells == place)
 
         for place, kind in enumerate(self.schedule.kinds):
-            start, stop = -BASELINE_S, trial_length(kind) - BASELINE_S
+            start, stop = -BASELINE_S, kind.length - BASELINE_S
             shock_ends = kind.outcome_time + shock_s
-            for cue in kind.type.cues:  # a tone is held in mind until the shock is over
+            for cue in filter(
+                kind.context.__ne__, kind.onsets
+            ):  # a tone is held in mind until the shock is over
                 drive = pool(self.schedule.cues.index(cue), "tones", model.tone_pa * pA)
                 yield Switch(place, kind.onsets[cue], shock_ends, "tones", "I_steady", drive)
             here = pool(self.contexts.index(kind.context), "extinction", -HELD_DOWN)

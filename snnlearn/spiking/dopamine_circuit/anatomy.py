@@ -25,11 +25,14 @@ class Anatomy:
                 span = kind.outcome_time - onset + model.cortex_memory_s
                 spans[cue] = max(span, spans.get(cue, 0))
         cells = [round(spans.get(cue, 0) * model.cortex_cells_per_s) for cue in schedule.cues]
-        if not spans:
+        if schedule.start:  # a trained subject keeps all the cells that it had
+            cells = np.maximum(cells, np.isfinite(schedule.start["kick"]).sum(axis=1)).tolist()
+        if not any(cells):
             cells = [1]  # Brian2 has no empty groups; this cell is never cued
         self.cue_slots = len(cells)
         self.cortex_cue = np.repeat(np.arange(len(cells)), cells)
-        self.cortex_delay_s = np.concatenate([*map(np.arange, cells)]) / model.cortex_cells_per_s
+        self._link = np.concatenate([*map(np.arange, cells)])  # each cell's place in its chain
+        self.cortex_delay_s = self._link / model.cortex_cells_per_s
         self.cortex_salience = np.append(schedule.salience, 1.0)[self.cortex_cue]
 
         # A denser cortex has weaker synapses, so that a cue's total drive stays the same.
@@ -49,3 +52,23 @@ class Anatomy:
         exists = d1 < size
         targets = np.column_stack([d1[exists], d1[exists] + size]).ravel()
         return np.repeat(np.nonzero(exists)[0], 2), targets
+
+    def by_cue(self, name: str, values: np.ndarray) -> np.ndarray:
+        """[cue, link, ...]: the cortical cells' "kick", or the synapses' "weight"."""
+        places = self._places(name)
+        table = np.full([self.cue_slots, *(place.max() + 1 for place in places[1:])], np.nan)
+        table[places] = values
+        return table
+
+    def starting(self, name: str, naive: np.ndarray) -> np.ndarray:
+        """A trained subject's values where it has them, and `naive` ones elsewhere."""
+        if not self.schedule.start:
+            return naive
+        return self.schedule.starting(name, self.by_cue(name, naive))[self._places(name)]
+
+    def _places(self, name: str) -> tuple[np.ndarray, ...]:
+        if name == "kick":
+            return self.cortex_cue, self._link
+        sources, _ = self.corticostriatal_wiring()
+        contact = np.arange(len(sources)) - np.searchsorted(sources, sources)
+        return self.cortex_cue[sources], self._link[sources], contact

@@ -16,7 +16,7 @@ import xarray as xr
 from brian2 import Hz, ms, mV, pA, pF, second
 
 from snnlearn.design import Schedule
-from snnlearn.spiking.dopamine_circuit import decoding, manipulations
+from snnlearn.spiking.dopamine_circuit import decoding, equations, manipulations
 from snnlearn.spiking.dopamine_circuit.anatomy import Anatomy
 from snnlearn.spiking.dopamine_circuit.model import Spiking
 from snnlearn.spiking.neurons import leaky_cells
@@ -24,61 +24,8 @@ from snnlearn.spiking.rig import OUTCOME_CELLS, SPIKES_PER_OUTCOME, Rig
 from snnlearn.spiking.three_factor import Dopamine
 from snnlearn.spiking.timeline import Timeline
 
-CORTEX = """
-salience : 1 (constant)
-kick : amp (constant)
-"""
-
-# Any cortical activity lifts the striatum into its up state, and more cues lift it no further.
-UP_STATE = """
-dcortex_rate/dt = -cortex_rate/tau_synapse : Hz
-I_up = I_up_state*clip(cortex_rate/rate_for_up_state, 0, 1) : amp (constant over dt)
-"""
-STRIATUM = """
-dactivity/dt = -activity/tau_activity : 1
-I_up : amp (linked)
-polarity : 1 (constant)
-blocked : 1
-"""
-
-# Each cortical spike also evokes feed-forward inhibition as large as the starting weight.
-TRANSMIT = "I_syn_post += w - w_start"
-# No tag forms once dopamine has fallen silent. A pause outlasts the error that caused it, and
-# would otherwise blame every input that is active before it ends.
-HEBBIAN_TAG = "tag_size*salience_pre*polarity_post*activity_post*int(D > 0.3*D0)"
-PLASTIC_SYNAPSE = """
-D : Hz (linked)
-D0 : Hz (linked)
-tally : integer (constant)
-summed_weight : amp (linked)
-"""
-
-# A pacemaker ramps to threshold without a leak. So its extra spikes count the charge it was
-# given, a large negative error makes a long pause, and its resting rate is exactly known.
-PACEMAKER = """
-dv/dt = awake*((I_pace + int(clamped == 0)*I_syn + I_light)/C + sigma*xi) : volt
-awake = int(silenced == 0) : 1
-I_syn : amp (linked)
-I_pace : amp (constant)
-I_light : amp
-clamped : 1
-silenced : 1
-"""
 VTA_RESET, VTA_THRESHOLD, VTA_CAPACITANCE = -55 * mV, -45 * mV, 100 * pF
 SPIKE_CHARGE = VTA_CAPACITANCE * (VTA_THRESHOLD - VTA_RESET)
-
-# All VTA cells get the same synaptic current, so it is integrated once.
-VTA_INPUT = """
-dI_syn/dt = -I_syn/tau_synapse : amp
-spikes : 1
-signed_spikes : 1
-"""
-COUNT_SPIKE = "; spikes_post += 1; signed_spikes_post += polarity_pre"  # for the record only
-# The same striatal spike arrives twice, with opposite signs: gamma V(t) - V(t - delay).
-VALUE_PATHWAYS = {
-    "fast": "I_syn_post += gamma*polarity_pre*I_value" + COUNT_SPIKE,
-    "delayed": "I_syn_post -= polarity_pre*I_value",
-}
 
 
 class Circuit(Rig):
@@ -94,6 +41,9 @@ class Circuit(Rig):
         self.make_plastic_synapses()
         if model.outcome_ends_sequence:
             self.make_sequence_gate()
+        added = model.parameters.keys() - Spiking.model_fields.keys()
+        for group in (self.striatum, self.vta, self.corticostriatal):
+            group.namespace.update({name: getattr(model, name) for name in added})
         self.wire_switches(manipulations.switches(self.anatomy, SPIKE_CHARGE))
         self.attach_electrodes(("vta_spikes", *record))
 
@@ -107,7 +57,7 @@ class Circuit(Rig):
             tau_membrane=model.cortex_tau_ms * ms,
             tau_synapse=model.cortex_burst_tau_ms * ms,
             current="running*I_syn" if can_end else "I_syn",
-            equations=CORTEX + "running : 1 (linked)\n" * can_end,
+            equations=equations.CORTEX + "running : 1 (linked)\n" * can_end,
         )
         cortex.salience = anatomy.cortex_salience
         cues = self.stimulus(anatomy.cue_slots, "cues")
@@ -128,9 +78,9 @@ class Circuit(Rig):
             tau_membrane=model.striatum_tau_ms * ms,
             tau_synapse=tau_synapse,
             noise=model.striatum_noise_mv * mV,
-            current="I_bias + I_up + I_syn",
-            equations=STRIATUM,
-            on_spike="activity = int(blocked == 0)",
+            current=model.equations.striatum_current,
+            equations=model.equations.striatum,
+            on_spike=model.equations.striatum_on_spike,
             namespace={
                 "I_bias": model.striatum_bias_pa * pA,
                 "tau_activity": model.activity_tau_ms * ms,
@@ -142,7 +92,7 @@ class Circuit(Rig):
 
         up_state = self.pool(
             "up_state",
-            UP_STATE,
+            equations.UP_STATE,
             tau_synapse=tau_synapse,
             I_up_state=model.striatum_up_state_pa * pA,
             rate_for_up_state=model.cortex_cells_per_s * Hz,
@@ -162,7 +112,7 @@ class Circuit(Rig):
         sigma = model.vta_irregularity * ramp * np.sqrt(model.vta_rate_hz * Hz)
         vta = b2.NeuronGroup(
             model.vta_cells,
-            PACEMAKER,
+            model.equations.pacemaker,
             threshold="v > v_threshold",
             reset="v -= ramp",  # the overshoot is kept, so no charge is lost at any time step
             method="euler",
@@ -177,7 +127,7 @@ class Circuit(Rig):
         )
         vta.I_pace = self.anatomy.vta_rates_hz * Hz * SPIKE_CHARGE
         self.vta_input = self.pool(
-            "vta_input", VTA_INPUT, tau_synapse=model.vta_synapse_tau_ms * ms
+            "vta_input", equations.VTA_INPUT, tau_synapse=model.vta_synapse_tau_ms * ms
         )
         vta.I_syn = b2.linked_var(self.vta_input, "I_syn")
         return self.add(vta)
@@ -190,7 +140,7 @@ class Circuit(Rig):
             self.striatum,
             self.vta_input,
             "value_pathways",
-            on_pre=VALUE_PATHWAYS,
+            on_pre=equations.VALUE_PATHWAYS,
             delay={"fast": 0 * ms, "delayed": self.delay},
             namespace={
                 "I_value": self._vta_current(1 / spikes_per_value),
@@ -236,14 +186,19 @@ class Circuit(Rig):
             connect={"i": sources, "j": targets},
             w_start=w_start,
             w_max=2 * w_start,
-            on_pre={"transmit": TRANSMIT, "hebbian": dopamine.add_to_tag(HEBBIAN_TAG)},
+            on_pre={
+                "transmit": model.equations.transmit,
+                "hebbian": dopamine.add_to_tag(model.equations.hebbian_tag),
+            },
             delay={"transmit": 0 * ms, "hebbian": self.whole_steps(model.tag_lag_ms * ms)},
-            model=PLASTIC_SYNAPSE,
+            model=equations.PLASTIC_SYNAPSE,
             on_settle="summed_weight += base",
             namespace={"w_start": w_start, "tag_size": model.tag_pa * anatomy.synapse_scale * pA},
             name="corticostriatal",
         )
         synapses.D, synapses.D0 = (b2.linked_var(dopamine.pool, name) for name in ("D", "D0"))
+        naive = np.full(len(sources), w_start / pA)
+        synapses.base = anatomy.starting("weight", naive) * pA
         self.corticostriatal = synapses
         self.network.add(dopamine.objects)
         self.add(dopamine.pool)
@@ -265,7 +220,8 @@ class Circuit(Rig):
     def prepare(self, timeline: Timeline, random: np.random.Generator) -> None:
         model = self.model
         spread = model.cortex_kick_spread * random.standard_normal(len(self.cortex))
-        self.cortex.kick = model.cortex_kick_pa * pA * (1 + spread)
+        kicks = model.cortex_kick_pa * (1 + spread)
+        self.cortex.kick = self.anatomy.starting("kick", kicks) * pA
         phases = (random.permutation(model.vta_cells) + 0.5) / model.vta_cells
         self.vta.v = VTA_RESET + phases * (VTA_THRESHOLD - VTA_RESET)
 
@@ -276,13 +232,11 @@ class Circuit(Rig):
     def decode(self, timeline: Timeline) -> xr.Dataset:
         return decoding.decode(self, timeline)
 
-    def _leaky_cells(self, name: str, size: int, equations: str, **options: Any) -> b2.NeuronGroup:
+    def _leaky_cells(self, name: str, size: int, **options: Any) -> b2.NeuronGroup:
         if manipulations.has_lesion(self.anatomy.schedule, name):  # else spare every step the test
-            equations += "silenced : 1"
+            options["equations"] += "\nsilenced : 1"
             options["threshold"] = "v > v_threshold and silenced == 0"
-        return self.add(
-            leaky_cells(size, equations=equations, clock=self.clock, name=name, **options)
-        )
+        return self.add(leaky_cells(size, clock=self.clock, name=name, **options))
 
     def _vta_current(self, spikes: float) -> b2.Quantity:
         """The jump in synaptic current that is worth this many spikes in each VTA cell."""

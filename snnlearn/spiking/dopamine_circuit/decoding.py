@@ -65,6 +65,10 @@ def decode(circuit: "Circuit", timeline: Timeline) -> xr.Dataset:
     data["cue_error"] = "trial", np.where(has_cue, cue_error[:, 0], np.nan)
     data["outcome_error"] = "trial", error(window(timeline.outcome_time, RESPONSE_S))[:, 0]
     data["weight"] = _weights(circuit, timeline)
+    final = {"kick": circuit.cortex.kick_[:], "weight": circuit.corticostriatal.base_[:]}
+    for name, amps in final.items():
+        table = circuit.anatomy.by_cue(name, amps * 1e12)[: len(timeline.schedule.cues)]
+        data[f"final_{name}"] = ("cue", "link", "contact")[: table.ndim], table, {"units": "pA"}
     return data.assign_attrs(warnings=_saturation(circuit, data, late_cue[:, 0] - timeline.onset))
 
 

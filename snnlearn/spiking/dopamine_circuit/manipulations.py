@@ -12,7 +12,6 @@ from snnlearn.design import interventions as do
 from snnlearn.design.schedule import BASELINE_S
 from snnlearn.spiking.dopamine_circuit.anatomy import Anatomy
 from snnlearn.spiking.rig import Switch
-from snnlearn.spiking.timeline import trial_length
 
 GOLDEN_RATIO = (1 + 5**0.5) / 2
 
@@ -23,13 +22,13 @@ def switches(anatomy: Anatomy, spike_charge: b2.Quantity) -> list[Switch]:
     found: list[Switch] = []
     for place, kind in enumerate(schedule.kinds):
         found += _windows(place, kind, float(spike_charge))
-        whole_trial = partial(Switch, place, -BASELINE_S, trial_length(kind) - BASELINE_S)
+        whole_trial = partial(Switch, place, -BASELINE_S, kind.length - BASELINE_S)
         changes = [("dopamine", "effect", effects[place] - model.dopamine_effect)]
         changes += _whole_trial_changes(anatomy, kind)
         found += [whole_trial(*change) for change in changes if np.any(change[2])]
         if kind.type.is_probe:
             # Lasts until the next cue, by when the weights after this trial have been read.
-            probe = partial(Switch, place, -BASELINE_S, trial_length(kind))
+            probe = partial(Switch, place, -BASELINE_S, kind.length)
             found += [probe("dopamine", "paused", 1), probe("striatum", "blocked", 1)]
     return found
 

@@ -1,7 +1,7 @@
 """The dopamine circuit's parameters, and the range of designs that it can take."""
 
 from math import prod
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from pydantic import Field
 
@@ -10,6 +10,7 @@ from snnlearn.design.interventions import ScaleDopamine
 from snnlearn.errors import InputError
 from snnlearn.model import Options
 from snnlearn.spiking.dopamine_circuit.anatomy import Anatomy
+from snnlearn.spiking.dopamine_circuit.equations import Equations
 from snnlearn.spiking.network_model import NetworkModel
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ RIPPLE_DELAY_PER_TAU = 0.8  # a filter delays a 10 Hz ripple by less than its ti
 
 
 class Spiking(NetworkModel):
-    """Cortex, striatum and VTA. The equations are in `circuit.py`, the values in spiking.toml."""
+    """Cortex, striatum and VTA. See `equations.py` and `circuit.py`; values are in spiking.toml."""
 
     cortex_cells_per_s: int = Field(ge=50, le=4000)
     cortex_memory_s: float = Field(ge=0.3, le=1)
@@ -57,6 +58,9 @@ class Spiking(NetworkModel):
         *(f"{name}_spikes" for name in ("cortex", "d1", "d2", "outcome", "vta")),
         *(f"{name}_voltage" for name in ("cortex", "d1", "d2", "vta")),
     )
+    equations: ClassVar[Equations] = Equations()
+    continues = True
+    structural = ("cortex_cells_per_s", "striatum_cells", "weight_start_pa")
     changeable = ("dopamine_effect",)
     honours = (
         *("drive_vta", "silence_vta", "clamp_vta"),

@@ -1,0 +1,76 @@
+"""snnlearn convert, plot and rerun"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from snnlearn.cli import options
+from snnlearn.errors import InputError
+
+
+def convert(
+    file: Annotated[Path, typer.Argument(help="A PALMS .rw file, or a CSV or xlsx table.")],
+) -> None:
+    """Print a design file made from a PALMS file, or from a table in our notation or calmr's."""
+    from snnlearn import conversion
+
+    converted = conversion.convert(file)
+    for line in converted.lost:
+        print(f"Not carried over: {line}", file=sys.stderr)
+    print(converted.toml, end="")
+
+
+def plot(
+    files: Annotated[
+        list[Path], typer.Argument(help="Saved results of one design, or their folder.")
+    ],
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A .png, .svg or .pdf; by default NAME.png.")
+    ] = None,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Draw the summary figure of saved results."""
+    from snnlearn import plot, sweeps
+    from snnlearn.result import Result, Simulation, load_result
+
+    target = options.figure_path(out or Path(f"{files[0].resolve().stem}.png"), overwrite)
+    paths = [p for file in files for p in (sorted(file.glob("*.nc")) if file.is_dir() else [file])]
+    results = [load_result(path) for path in paths]
+    if not results:
+        raise InputError(f"There is no .nc file in {files[0]}.")
+    first = results[0]
+    if all(isinstance(r, Result) and r.design == first.design for r in results):
+        order = list(plot.style.MODEL_COLOURS)
+        figure = plot.summary(sorted(results, key=lambda r: [*order, r.model].index(r.model)))
+    elif len(results) > 1:
+        raise InputError("Only results of one design can be drawn together.")
+    elif isinstance(first, Simulation):
+        figure = plot.summary(first)
+    else:
+        figure = plot.sweep(first, sweeps.summary(first))
+    options.save_figure(figure, target)
+
+
+def rerun(
+    file: Annotated[Path, typer.Argument(help="A saved .nc result.")],
+    out: options.Out = None,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Repeat a saved result from its own provenance, and say whether it came out the same."""
+    from snnlearn import output, running
+    from snnlearn.result import Simulation, load_result
+
+    saved = load_result(file)
+    if not isinstance(saved, Simulation):
+        raise InputError(f"{file} is a sweep. Repeat its command, with another --out.")
+    with output.staged(out, f"rerun-{file.stem}", [file.name], overwrite, inputs=[file]) as draft:
+        again = running.rerun(saved)
+        again.save(draft / file.name)
+    verdict = "It is identical to the saved result."
+    if not again.data.equals(saved.data):
+        verdict = (
+            f"It differs from the saved result, which was made with {saved.provenance.versions}."
+        )
+    print(f"{again!r}\n\n{verdict} Wrote {draft.parent / file.name}")

@@ -1,0 +1,150 @@
+"""snnlearn regressors, and snnlearn fit"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from snnlearn.cli import options
+from snnlearn.errors import InputError
+
+
+def _column(help: str) -> typer.models.OptionInfo:
+    return typer.Option(metavar="COLUMN", help=help)
+
+
+def regressors(
+    events: Annotated[
+        list[Path], typer.Argument(help="BIDS events files, in the order of the runs.")
+    ],
+    tr: Annotated[float, typer.Option(metavar="SECONDS", help="Repetition time.")],
+    maps: Annotated[
+        list[str] | None,
+        typer.Option("--map", metavar="LABEL=TYPE", help="Such as 'CSplus=A+' or 'rest=skip'."),
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        _column(
+            "Where labels are; by default trial_type. With two, map 'CSplus/shock=A+'; * fits any."
+        ),
+    ] = None,
+    scans: Annotated[
+        list[int] | None,
+        typer.Option(
+            metavar="N", help="Scans a run, once or for each; by default, to 32 s past the end."
+        ),
+    ] = None,
+    model: Annotated[str, typer.Option(metavar="NAME")] = "rescorla_wagner",
+    settings: options.Settings = None,
+    seed: options.Seed = None,
+    out: options.Out = None,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Replay a participant's trials through a model, and write simulated fMRI regressors."""
+    from snnlearn import imaging, output, plot
+    from snnlearn.imaging.bold import scan_times
+
+    mapping: dict[str, str] = {}
+    for entry in maps or ():
+        label, equals, trial_type = (part.strip() for part in entry.rpartition("="))
+        if not equals or mapping.setdefault(label, trial_type) != trial_type:
+            raise InputError(f"--map takes each label once, as in 'CSplus=A+'; not '{entry}'.")
+    if scans and len(scans) not in (1, len(events)):
+        raise InputError(f"Give --scans once, or once for each of the {len(events)} runs.")
+    lengths = scans * (len(events) // len(scans)) if scans else [None] * len(events)
+    for length in lengths:
+        scan_times(0, tr, length)
+    (loaded,) = options.load_models([model], settings)
+    tags = [f"_run-{number + 1:02}" * (len(events) > 1) for number in range(len(events))]
+    tables = [f"{kind}{tag}.tsv" for kind in ("regressors", "events") for tag in tags]
+    files = ["trials.csv", *tables, "regressors.png", "provenance.json"]
+
+    with output.staged(out, "regressors", files, overwrite, inputs=events) as draft:
+        trials = imaging.replay(
+            events, mapping, loaded, columns=column or ["trial_type"], seed=seed
+        )
+        runs = []
+        for (_, rows), tag, length in zip(trials.groupby("run"), tags, lengths, strict=True):
+            modulated = imaging.events(rows)
+            runs.append(imaging.regressors(modulated, tr, length))
+            output.write_table(modulated, draft / f"events{tag}.tsv", "\t")
+            output.write_table(runs[-1], draft / f"regressors{tag}.tsv", "\t")
+        output.write_table(trials, draft / "trials.csv")
+        (draft / "provenance.json").write_text(trials.attrs["provenance"], encoding="utf-8")
+        plot.regressors(runs, loaded.label).savefig(draft / "regressors.png")
+    by_label = trials.groupby(["label", "trial_type"])["expectation"]
+    print(
+        by_label.agg(trials="size", last_expectation="last")
+        .round(3)
+        .reset_index()
+        .to_string(index=False)
+    )
+    print(
+        f"\nAll signals are simulated by {loaded.label}. Wrote {', '.join(files)} to {draft.parent}"
+    )
+
+
+def fit(
+    data: Annotated[Path, typer.Argument(help="A CSV or xlsx table with a row for each trial.")],
+    model: options.Models = None,
+    participant: Annotated[str | None, _column("By default 'participant' or 'subject'.")] = None,
+    trial: Annotated[str | None, _column("Trial numbers, if the rows are not in order.")] = None,
+    cue: Annotated[str | None, _column("By default 'cue'. Write a compound as tone&light.")] = None,
+    outcome: Annotated[str, _column("Its size; empty if there was no feedback.")] = "outcome",
+    rating: Annotated[str | None, _column("The expected outcome, on any scale.")] = None,
+    choice: Annotated[str | None, _column("Yes or no to the cue, or else the cue picked.")] = None,
+    option: Annotated[list[str] | None, _column("A cue on offer. Repeat for each.")] = None,
+    settings: options.Settings = None,
+    free: Annotated[
+        list[str] | None, typer.Option(metavar="MODEL.KEY", help="Fit these, not the usual ones.")
+    ] = None,
+    out: options.Out = None,
+    overwrite: options.Overwrite = False,
+    figure: Annotated[bool, typer.Option(help="Draw fit.png.")] = True,
+) -> None:
+    """Fit rate models to each participant's ratings or choices, by maximum likelihood.
+
+    Writes fits.csv, comparison.csv, predictions.csv and fit.png. What --set gives is held.
+    """
+    from snnlearn import fitting, output
+    from snnlearn.fitting.estimation import prepared_for_fitting, usually_free
+    from snnlearn.result import MOST_ROWS
+
+    models = options.load_models(
+        list(map(prepared_for_fitting, model or ["rescorla_wagner"])), settings
+    )
+    labels = [each.label for each in models]
+    held = {options.split_setting(setting, labels)[:2] for setting in settings or ()}
+    asked = [options.split_setting(f"{name}=free", labels)[:2] for name in free or ()]
+    freed = {
+        each.label: [key for label, key in asked if label == each.label]
+        or [key for key in usually_free(each) if (each.label, key) not in held]
+        for each in models
+    }
+    files = ["fits.csv", "comparison.csv", "predictions.csv", *["fit.png"] * figure]
+    with output.staged(out, f"fit-{data.stem}", files, overwrite, inputs=[data]) as draft:
+        fitted = fitting.fit(
+            data,
+            models,
+            participant=participant,
+            trial=trial,
+            cue=cue,
+            outcome=outcome,
+            rating=rating,
+            choice=choice,
+            options=option or (),
+            free=freed,
+        )
+        tables = fitted.parameters, fitted.comparison.reset_index(), fitted.trials
+        for table, name in zip(tables, files, strict=False):
+            output.write_table(table, draft / name)
+        if figure:
+            from snnlearn import plot
+
+            plot.fit(fitted).savefig(draft / "fit.png")
+    for label in labels:
+        rows = fitted.parameters[fitted.parameters["model"] == label]
+        shown = ["participant", *(k + end for k in freed[label] for end in ("", "_low", "_high"))]
+        table = rows[[*shown, "log_likelihood", "bic"]].round(3)
+        print(f"{label}, with 95% intervals:\n{table.to_string(index=False, max_rows=MOST_ROWS)}\n")
+    print(f"{fitted!r}\n\nWrote {', '.join(files)} to {draft.parent}")

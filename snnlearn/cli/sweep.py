@@ -1,0 +1,100 @@
+"""snnlearn sweep"""
+
+import hashlib
+import math
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from snnlearn.cli import options
+from snnlearn.errors import InputError
+
+MOST_STEPS = 100_000
+
+
+def sweep(
+    designs: Annotated[list[str], typer.Argument(help="Names, files or notation.")],
+    vary: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=VALUES", help="0.1,0.2,0.4 or FIRST:LAST:COUNT. Repeatable."),
+    ] = None,
+    model: Annotated[str, typer.Option(metavar="NAME")] = "spiking",
+    settings: options.Settings = None,
+    subjects: options.Subjects = 1,
+    seed: options.Seed = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="By default, a folder named for this sweep.")
+    ] = None,
+    overwrite: options.Overwrite = False,
+    workers: options.Workers = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+) -> None:
+    """Run a grid of parameters x designs x subjects. The same command resumes where it stopped.
+
+    Writes sweep.nc, sweep.csv and sweep.png. Exits with 1 if a point failed.
+    """
+    from snnlearn import output, plot, sweeps
+    from snnlearn.catalog import load_design
+    from snnlearn.netcdf import write_netcdf
+    from snnlearn.result import MOST_ROWS
+
+    (loaded,) = options.load_models([model], settings)
+    grid: dict[str, list[Any]] = {}
+    for entry in vary or ():
+        _, key, values = options.split_setting(entry, [loaded.label])
+        if grid.setdefault(key, parsed := _values(key, values)) != parsed:
+            raise InputError(f"--vary names {key} twice.")
+    facts = (
+        [load_design(design).model_dump_json() for design in designs],
+        loaded,
+        grid,
+        subjects,
+        seed,
+    )
+    identity = hashlib.sha256(repr(facts).encode()).hexdigest()[:8]
+    folder = out or output.RESULTS / f"sweep-{identity}"
+    # A sweep may always replace its own files, but not another sweep's.
+    marker = folder / "sweep-id.txt"
+    is_same = marker.is_file() and marker.read_bytes() == identity.encode()
+    files = ["sweep.nc", "sweep.csv", "sweep.png"]
+    with output.staged(folder, "", [*files, marker.name], overwrite or is_same) as draft:
+        data = sweeps.sweep(
+            designs,
+            loaded,
+            grid,
+            subjects=subjects,
+            seed=seed,
+            folder=folder,
+            workers=workers,
+            client=scheduler,
+        )
+        table = sweeps.summary(data)
+        write_netcdf(draft / files[0], data, data.attrs["provenance"], overwrite=False)
+        output.write_table(table, draft / files[1])
+        plot.sweep(data, table).savefig(draft / files[2])
+        (draft / marker.name).write_text(identity)
+    print(f"Expected outcome at the end of the last phase, seed {data.attrs['seed']}:\n")
+    print(table.dropna(axis=1, how="all").round(3).to_string(index=False, max_rows=MOST_ROWS))
+    print(*sweeps.problems(data), f"\nWrote {', '.join(files)} to {folder}", sep="\n")
+    raise typer.Exit(int((data["failure"] != "").any()))
+
+
+def _values(key: str, text: str) -> list[Any]:
+    import numpy as np
+
+    truths = {"true": True, "false": False}
+    try:
+        if ":" not in text:
+            return [
+                truths[v] if v in truths else float(v)
+                for v in text.lower().replace(" ", "").split(",")
+            ]
+        first, last, count = text.split(":")
+        if 1 <= int(count) <= MOST_STEPS and math.isfinite(float(first) + float(last)):
+            return np.linspace(float(first), float(last), int(count)).round(12).tolist()
+    except ValueError:
+        pass
+    raise InputError(f"Write the values of {key} as 0.1,0.2,0.4 or FIRST:LAST:COUNT, not '{text}'.")

@@ -1,0 +1,89 @@
+"""The loop that all trial-level rules share. A rule says only how one trial changes its state."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from snnlearn.design import Schedule
+from snnlearn.errors import InputError
+from snnlearn.model import BY_CUE, BY_TRIAL, Model, Options
+
+
+class Trial(SimpleNamespace):
+    """One trial, for all subjects at once. Everything broadcasts to [subject, cue].
+
+    It has each state variable (`strength`, at least) and each of the model's `changeable`
+    parameters, by name, and also:
+
+    outcome       the size delivered
+    expectation   the summed strength of the cues that are present
+    salience      each cue's factor on its learning rate
+    """
+
+
+class TrialModel(Model):
+    """Subclass this and write `update`. Absent cues, and all cues on a probe, stay as they are."""
+
+    continues = True
+
+    @abstractmethod
+    def update(self, trial: Trial) -> Mapping[str, np.ndarray]:
+        """The new value of each state variable, as if every cue were present."""
+
+    def naive_state(self, schedule: Schedule) -> Mapping[str, Any]:
+        """Each state variable before any trial."""
+        return {"strength": 0.0}
+
+    def simulate(self, schedule: Schedule, options: Options) -> xr.Dataset:
+        subjects, trials = schedule.kind.shape
+        shape = subjects, len(schedule.cues)
+        state = {}
+        for name, naive in self.naive_state(schedule).items():
+            trained = schedule.starting(name, np.full(shape[1], np.nan))
+            state[name] = np.broadcast_to(np.where(np.isnan(trained), naive, trained), shape)
+        history = {name: np.empty((subjects, trials, shape[1])) for name in state}
+        expectation = np.empty((subjects, trials))
+        present = schedule.present
+        changes = present & schedule.learns[:, None]
+        by_trial = {name: self.by_trial(name, schedule) for name in self.changeable}
+        by_trial["outcome"] = schedule.outcome
+
+        with np.errstate(over="ignore", invalid="ignore"):
+            for t, kind in enumerate(schedule.kind.T):
+                expectation[:, t] = (state["strength"] * present[kind]).sum(axis=1)
+                trial = Trial(
+                    expectation=expectation[:, t, None],
+                    salience=schedule.salience,
+                    **{name: values[:, t, None] for name, values in by_trial.items()},
+                    **state,
+                )
+                for name, new in self.update(trial).items():
+                    state[name] = np.where(changes[kind], new, state[name])
+                for name in state:
+                    history[name][:, t] = state[name]
+        if not schedule.by_subject:  # a fit may try rates that diverge
+            _refuse_divergence(schedule, history["strength"])
+
+        return xr.Dataset(
+            {
+                "expectation": (BY_TRIAL, expectation),
+                "outcome_error": (BY_TRIAL, schedule.outcome - expectation),
+                **{name: (BY_CUE, values) for name, values in history.items()},
+                **{f"final_{name}": (("subject", "cue"), values) for name, values in state.items()},
+            }
+        )
+
+
+def _refuse_divergence(schedule: Schedule, strength: np.ndarray) -> None:
+    """Rules whose rates change as they learn cannot be checked beforehand."""
+    scale = max(np.abs(schedule.outcome).max(), np.abs(strength[:, 0]).max(initial=0), 1e-300)
+    wild = ~(np.abs(strength) < 1000 * scale).all(axis=(0, 2))
+    if wild.any():
+        raise InputError(
+            f"the rates are unstable: in group '{schedule.group}', a strength is over 1000 times "
+            f"the largest outcome by trial {wild.argmax() + 1}. Use smaller rates or outcomes."
+        )

@@ -1,0 +1,72 @@
+"""The circuit's own equations, in Brian2's language.
+
+The leaky membrane is in `spiking/neurons.py`, and the three-factor rule in `three_factor.py`.
+"""
+
+from dataclasses import dataclass
+
+CORTEX = """
+salience : 1 (constant)
+kick : amp (constant)
+"""
+
+# Any cortical activity lifts the striatum into its up state, and more cues lift it no further.
+UP_STATE = """
+dcortex_rate/dt = -cortex_rate/tau_synapse : Hz
+I_up = I_up_state*clip(cortex_rate/rate_for_up_state, 0, 1) : amp (constant over dt)
+"""
+STRIATUM = """
+dactivity/dt = -activity/tau_activity : 1
+I_up : amp (linked)
+polarity : 1 (constant)
+blocked : 1
+"""
+
+# Each cortical spike also evokes feed-forward inhibition as large as the starting weight.
+TRANSMIT = "I_syn_post += w - w_start"
+# No tag forms once dopamine has fallen silent. A pause outlasts the error that caused it, and
+# would otherwise blame every input that is active before it ends.
+HEBBIAN_TAG = "tag_size*salience_pre*polarity_post*activity_post*int(D > 0.3*D0)"
+PLASTIC_SYNAPSE = """
+D : Hz (linked)
+D0 : Hz (linked)
+tally : integer (constant)
+summed_weight : amp (linked)
+"""
+
+# A pacemaker ramps to threshold without a leak. So its extra spikes count the charge it was
+# given, a large negative error makes a long pause, and its resting rate is exactly known.
+PACEMAKER = """
+dv/dt = awake*((I_pace + int(clamped == 0)*I_syn + I_light)/C + sigma*xi) : volt
+awake = int(silenced == 0) : 1
+I_syn : amp (linked)
+I_pace : amp (constant)
+I_light : amp
+clamped : 1
+silenced : 1
+"""
+
+# All VTA cells get the same synaptic current, so it is integrated once.
+VTA_INPUT = """
+dI_syn/dt = -I_syn/tau_synapse : amp
+spikes : 1
+signed_spikes : 1
+"""
+COUNT_SPIKE = "; spikes_post += 1; signed_spikes_post += polarity_pre"  # for the record only
+# The same striatal spike arrives twice, with opposite signs: gamma V(t) - V(t - delay).
+VALUE_PATHWAYS = {
+    "fast": "I_syn_post += gamma*polarity_pre*I_value" + COUNT_SPIKE,
+    "delayed": "I_syn_post -= polarity_pre*I_value",
+}
+
+
+@dataclass(frozen=True)
+class Equations:
+    """What a subclass of `Spiking` may swap. Its own parameters are known in these, as numbers."""
+
+    striatum: str = STRIATUM
+    striatum_current: str = "I_bias + I_up + I_syn"
+    striatum_on_spike: str = "activity = int(blocked == 0)"
+    pacemaker: str = PACEMAKER
+    transmit: str = TRANSMIT
+    hebbian_tag: str = HEBBIAN_TAG

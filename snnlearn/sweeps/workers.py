@@ -1,0 +1,50 @@
+"""Hands tasks to processes or to a cluster, and yields each result as it ends."""
+
+from collections.abc import Generator, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+import xarray as xr
+
+from snnlearn.errors import InputError, needs_extra
+from snnlearn.sweeps.tasks import Task, perform
+
+Finished = Generator[tuple[int, xr.Dataset | str], None, None]
+
+
+def locally(tasks: Sequence[Task], workers: int) -> Finished:
+    from concurrent.futures.process import BrokenProcessPool
+
+    from joblib import Parallel, delayed
+
+    pool = Parallel(min(workers, max(len(tasks), 1)), return_as="generator_unordered", batch_size=1)
+    try:
+        yield from pool(delayed(_numbered)(place, task) for place, task in enumerate(tasks))
+    except BrokenProcessPool:
+        raise InputError(
+            "A worker was killed, perhaps for lack of memory. Run again to resume."
+        ) from None
+
+
+def on_cluster(tasks: Sequence[Task], client: Any) -> Finished:
+    """Tasks and results travel over Dask's own connections, so no folder need be shared."""
+    with needs_extra("cluster"):
+        from distributed import Client, KilledWorker, as_completed
+    with ExitStack() as stack:
+        if isinstance(client, str):
+            try:
+                client = stack.enter_context(Client(client, timeout=10, set_as_default=False))
+            except (OSError, ValueError) as error:
+                raise InputError(f"Cannot reach a Dask scheduler at {client}: {error}") from None
+        places = {client.submit(perform, task, pure=False): n for n, task in enumerate(tasks)}
+        stack.callback(lambda: client.cancel(list(places)))
+        for future in as_completed(list(places), loop=client.loop):
+            try:
+                outcome = future.result()
+            except KilledWorker:
+                outcome = "it killed every worker that tried it"
+            yield places.pop(future), outcome
+
+
+def _numbered(place: int, task: Task) -> tuple[int, xr.Dataset | str]:
+    return place, perform(task)
