@@ -1,5 +1,6 @@
 """One progress bar, which appears only once a run has turned out to be long."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -17,7 +18,7 @@ def progress_bar(label: str, show: bool = True) -> Iterator[Callable[[float], No
         delay=PATIENCE_S,
         disable=not show,
         leave=False,
-        mininterval=0.5,
+        mininterval=0.3 if sys.stderr.isatty() or "ipykernel" in sys.modules else 5,  # spare logs
         bar_format="{desc} {percentage:3.0f}%|{bar}| {elapsed}",
     ) as bar:
         yield lambda share: bar.update(min(share, 1.0) - bar.n)

@@ -216,7 +216,7 @@ class PreparedRun:
         }
 
         def convert(statement: Any) -> ops.Statement:
-            target, expression = statement.var, str(statement.expr)
+            target, expression = statement.var, _by_cases(statement)
             if statement.inplace:
                 expression = f"{target} {statement.op[:-1]} ({expression})"
             guard = getattr(code.variables.get(target), "conditional_write", None)
@@ -276,6 +276,23 @@ def _with_noise_in_order(code: str) -> str:
     draw = re.compile(r"^xi(?:_\w+)? = .*$", re.MULTILINE)
     in_order = iter(sorted(draw.findall(code)))
     return draw.sub(lambda _: next(in_order), code)
+
+
+def _by_cases(statement: Any) -> str:
+    """Split on a boolean where that is simpler, as the NumPy target does.
+
+    With refractoriness, this takes every exp() of an exact solution out of the loop over cells.
+    """
+    switches = statement.used_boolean_variables or []
+    is_real = np.issubdtype(statement.dtype, np.floating)
+    if (
+        len(switches) != 1
+        or not is_real
+        or statement.complexity_std <= sum(statement.complexities.values())
+    ):
+        return str(statement.expr)
+    cases = {case[0][1]: text for case, text in statement.boolean_simplified_expressions.items()}
+    return f"({cases[True]}) if {switches[0]} else ({cases[False]})"
 
 
 def _is_fixed(symbol: ops.Symbol) -> bool:

@@ -22,9 +22,9 @@ BUILTINS = {
     "exprel": "exprel({0})",
     "ceil": "math.ceil({0})",
     "floor": "math.floor({0})",
-    "int": "int64({0})",
+    "int": "whole({0})",
     "clip": "clip({0}, {1}, {2})",
-    "timestep": "timestep({0}, {1})",
+    "timestep": "whole(({0} + 1e-3 * {1}) / {1})",
 }
 
 FLUSH_DENORMALS = 0x8040  # the flush-to-zero and denormals-are-zero bits of x86's MXCSR
@@ -44,8 +44,15 @@ def clip(x: float, low: float, high: float) -> float:
 
 
 @njit(no_cpython_wrapper=True, forceinline=True, error_model="numpy")
-def timestep(time: float, dt: float) -> int:
-    return int64((time + 1e-3 * dt) / dt)
+def whole(x: float) -> float:
+    """Whole numbers stay floats, because most processors cannot convert int64 in vectors."""
+    return np.trunc(np.float64(x)) + 0.0
+
+
+@njit(no_cpython_wrapper=True, forceinline=True)
+def select(test: bool, if_true: Any, if_false: Any) -> Any:
+    """Both sides are already worked out, so this compiles to a blend rather than a branch."""
+    return if_true if test else if_false
 
 
 @njit(no_cpython_wrapper=True, forceinline=True, error_model="numpy")

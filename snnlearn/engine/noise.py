@@ -2,8 +2,9 @@
 
 Each call to rand() or randn() in the equations owns a pool that is refilled when it runs low.
 Nothing in a refill branches or calls a library, so it compiles to vector instructions, several
-times faster than NumPy's generators. The bits come from 64 SFC64 generators side by side. Normal
-deviates are Box-Muller pairs in single precision: good to 6 digits, and out to 6.6 sigma.
+times faster than NumPy's generators. The bits come from 64 SFC64 generators side by side. Uniform
+numbers have 32 bits. Normal deviates are Box-Muller pairs in single precision: good to 6 digits,
+and out to 6.6 sigma.
 """
 
 import math
@@ -26,9 +27,10 @@ def new_pool(memory: Memory, seed: np.random.SeedSequence, most: int, dtype: typ
     most = max(most, 1)
     size = most * math.ceil(SMALLEST_POOL / most)
     size += -size % (2 * LANES)
-    state = np.empty(BITS + size, np.uint64)
+    state = np.empty(BITS + size // 2, np.uint64)
     state[:BITS] = [*seed.generate_state(3 * LANES, np.uint64).tolist(), 1, size, size]
-    return [memory.array(np.empty(size, dtype)), memory.array(state)]
+    numbers = state[BITS:].view(dtype) if dtype is np.int32 else np.empty(size, dtype)
+    return [memory.array(numbers), memory.array(state)]
 
 
 @njit(no_cpython_wrapper=True)
@@ -54,14 +56,11 @@ def _reserve(state: Any, wanted: int) -> int:
 
 
 @njit(no_cpython_wrapper=True)
-def take_uniform(numbers: Any, state: Any, wanted: int) -> int:
-    start, size = _reserve(state, wanted), int64(state[SIZE])
+def take_bits(numbers: Any, state: Any, wanted: int) -> int:
+    """`numbers` is the pool's own bits, seen as 32-bit integers."""
+    start = _reserve(state, wanted)
     if start == 0:
-        refill_bits(state, size)
-        for place in range(size):
-            # 52 random bits under the exponent of 1.0 make a number from 1 to 2.
-            pattern = (state[BITS + place] >> uint64(12)) | uint64(0x3FF << 52)
-            numbers[place] = np.uint64(pattern).view(np.float64) - 1.0
+        refill_bits(state, int64(state[SIZE]) >> 1)
     return start
 
 

@@ -19,7 +19,7 @@ import numpy as np
 from numba import int8, int16, int32, int64, uint8, uint16, uint32, uint64, float32, float64
 from snnlearn.engine.functions import *
 from snnlearn.engine.memory import pointer
-from snnlearn.engine.noise import take_normal, take_uniform
+from snnlearn.engine.noise import take_bits, take_normal
 from snnlearn.engine.queues import END, pop, push
 
 def advance(addresses, reals, integers, generator, steps):"""

@@ -58,7 +58,7 @@ class Translator:
             value = self._expression(ast.parse(statement.expression.strip(), mode="eval").body)
             if statement.guard:
                 value = (
-                    f"{value} if {self.read(statement.guard)} else {self.read(statement.target)}"
+                    f"select({self.read(statement.guard)}, {value}, {self.read(statement.target)})"
                 )
             if self._is_boolean(statement.target):
                 value = f"({value}) != 0"
@@ -104,6 +104,8 @@ class Translator:
                 # Without short cuts, the loop has no branches and can be vectorised.
                 sign = "&" if isinstance(operator, ast.And) else "|"
                 return reduce(lambda a, b: f"({a} {sign} {b})", map(self._expression, values))
+            case ast.IfExp(test, if_true, if_false):
+                return f"select({', '.join(map(self._expression, (test, if_true, if_false)))})"
             case ast.UnaryOp(operator, value):
                 return f"({ast.unparse(ast.UnaryOp(operator, operand(value)))})"
             case ast.BinOp(left, operator, right):
@@ -116,7 +118,7 @@ class Translator:
         number = self._memory.number
         match self._operation.symbols.get(name):
             case ops.Builtin("rand"):
-                return self._draw("take_uniform", np.float64)
+                return f"({self._draw('take_bits', np.int32)} * {2.0**-32} + {0.5 + 2.0**-33})"
             case ops.Builtin("randn"):
                 return self._normal()
             case ops.Builtin("poisson"):

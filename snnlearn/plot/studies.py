@@ -20,7 +20,7 @@ def fit(fitted: Any) -> Figure:
     """The first participants' responses, under each model's fitted predictions."""
     people = list(fitted.trials.groupby("participant", sort=False))
     colours = style.colours(fitted.trials["model"].unique())
-    figure, axes = _panels(len(people))
+    figure, axes = _panels(min(len(people), 6))
     for ax, (name, trials) in zip(axes, people, strict=False):
         for model, rows in trials.groupby("model", sort=False):
             for _, cue in list(rows.groupby("response_about", sort=False))[:8]:

@@ -5,6 +5,8 @@ from brian2 import Hz, ms, second
 from scipy import stats
 
 from snnlearn import engine
+from snnlearn.engine import noise
+from snnlearn.engine.memory import Memory
 
 UNLIKELY = 1e-4  # p-value below which a distribution counts as wrong
 
@@ -107,3 +109,15 @@ def test_a_noisy_network_fires_as_on_brian2():
     actual = counts(lambda network: engine.run(network, 1 * second, seed=3))
     assert expected.mean() > 10
     assert stats.mannwhitneyu(actual, expected).pvalue > UNLIKELY
+
+
+def test_each_lane_of_bits_is_numpys_sfc64():
+    memory = Memory()
+    noise.new_pool(memory, np.random.SeedSequence(1), 1, np.int32)
+    state = memory._arrays[-1]
+    reference = np.random.SFC64()
+    words = np.append(state[5 : noise.COUNTER : noise.LANES], np.uint64(1))
+    reference.state = {**reference.state, "state": {"state": words}}
+    with np.errstate(over="ignore"):
+        noise.refill_bits.py_func(state, 3 * noise.LANES)
+    assert state[noise.BITS + 5 :: noise.LANES][:3].tolist() == reference.random_raw(3).tolist()

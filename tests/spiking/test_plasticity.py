@@ -103,3 +103,19 @@ def test_rewards_follow_pairings_at_the_chosen_synapse_alone():
     assert len(rewarded) > 10
     assert np.isin(rewarded, post).all()
     assert ((lags > 0) & (lags <= 20)).any(axis=1).all()
+
+
+def test_stdp_between_subgroups_and_a_delay_set_too_late():
+    with engine.numpy_target():
+        cells = b2.NeuronGroup(4, "step : 1", threshold="t_in_timesteps == step", dt=1 * ms)
+        cells.step = [50, 10, -1, 30]
+        synapses = sl.spiking.pair_stdp(
+            cells[1:3], cells[3:], connect={}, w_start=0.5, w_max=1, transmit=""
+        )
+        network = b2.Network(cells, synapses)
+        network.run(60 * ms)
+        np.testing.assert_allclose(synapses.w[:], [0.5 + 0.005 / np.e, 0.5])
+        synapses.delay = 3 * ms
+        with pytest.raises(b2.BrianObjectException) as caught:
+            network.run(1 * ms)
+    assert "when you make it" in str(caught.value.__cause__)

@@ -1,0 +1,198 @@
+"""One workload as a Brian2 network: on_brian2.py WORKLOAD fused|numpy|cython|cpp|cpp-stepped"""
+
+import sys
+import tempfile
+import time
+
+import brian2 as b2
+import numpy as np
+from brian2 import Hz, ms, mV, pA, pF, second
+from workloads import WORKLOADS, report
+
+import snnlearn as sl
+from snnlearn.spiking.dopamine_circuit import circuit as circuit_module
+
+
+class SteppedDopamine(sl.spiking.Dopamine):
+    """The circuit's rule with its tag and weight integrated at every synapse."""
+
+    def add_to_tag(self, amount):
+        return f"tag += {amount}"
+
+    def synapses(
+        self, source, target, *, connect, w_start, w_max, model, on_settle, namespace, **options
+    ):
+        equations = """
+            dtag/dt = -tag/tau_tag : amp (clock-driven)
+            dbase/dt = (1 - paused)*tag*(D - D0) : amp (clock-driven)
+            w = base : amp
+            paused : 1 (linked)"""
+        names = {**namespace, "w_max": w_max, "tau_tag": self.pool.namespace["tau_tag"]}
+        synapses = b2.Synapses(
+            source,
+            target,
+            equations + model,
+            method="euler",
+            namespace=names,
+            clock=self.pool.clock,
+            order=-1,
+            **options,
+        )
+        synapses.connect(**connect)
+        synapses.paused = b2.linked_var(self.pool, "paused")
+        synapses.run_regularly(f"base = clip(base, 0*amp, w_max)\n{on_settle}", clock=self.settling)
+        self.objects.append(synapses)
+        return synapses
+
+
+def circuit(stepped, design):
+    if stepped:
+        circuit_module.Dopamine = SteppedDopamine
+    network, duration = sl.build_network(design, "spiking", seed=1)
+    return (
+        network,
+        duration,
+        network["vta_spikes"],
+        lambda: network["corticostriatal"].base[:] / pA - 20,
+    )
+
+
+def workload(w, stepped):
+    b2.defaultclock.dt = w.dt * ms
+    names = {
+        "tau_m": w.tau_membrane * ms,
+        "C": w.capacitance * pF,
+        "bias": w.bias * pA,
+        "tau_s": w.tau_synapse * ms,
+    }
+    inputs = b2.PoissonGroup(w.inputs, w.rate_hz * Hz)
+    cells = b2.NeuronGroup(
+        w.cells,
+        "dv/dt = -v/tau_m + (I_syn + bias)/C : volt (unless refractory)\n"
+        "dI_syn/dt = -I_syn/tau_s : amp",
+        threshold=f"v > {w.threshold}*mV",
+        reset="v = 0*mV",
+        refractory=w.refractory * ms,
+        method="exact",
+        namespace=names,
+    )
+    trains = w.dopamine_times()
+    senders = np.repeat(np.arange(len(trains)), [len(train) for train in trains])
+    vta = b2.SpikeGeneratorGroup(len(trains), senders, np.concatenate(trains) * ms)
+    dopamine = sl.spiking.Dopamine(
+        vta, baseline=w.rate_hz * Hz, tau=w.tau_dopamine * ms, tau_tag=w.tau_tag * ms
+    )
+    wiring = dict(zip("ij", w.wiring(), strict=True))
+    # The workload's n is D/(10 Hz), and its dw/dt is per ms: so tags here are 100 times larger.
+    plus, minus, w_max = 100 * w.a_plus * pA, 100 * w.a_minus * pA, 2 * w.w_start * pA
+    if stepped:  # as in Brian2's own example of this rule
+        synapses = b2.Synapses(
+            inputs,
+            cells,
+            """dApre/dt = -Apre/tau : amp (event-driven)
+               dApost/dt = -Apost/tau : amp (event-driven)
+               dc/dt = -c/tau_c : amp (clock-driven)
+               dw/dt = c*(D - D0) : amp (clock-driven)
+               D : Hz (linked)""",
+            on_pre="I_syn_post += clip(w, 0*amp, w_max); Apre += plus; c -= Apost",
+            on_post="Apost += minus; c += Apre",
+            delay=w.delay * ms,
+            method="euler",
+            namespace={"tau": w.tau_stdp * ms, "tau_c": w.tau_tag * ms, "D0": w.rate_hz * Hz}
+            | {"plus": plus, "minus": minus, "w_max": w_max},
+        )
+        synapses.connect(**wiring)
+        synapses.w, synapses.D = w_max / 2, b2.linked_var(dopamine.pool, "D")
+    else:
+        amplitudes = {"a_plus": float(plus / w_max), "a_minus": float(minus / w_max)}
+        synapses = sl.spiking.dopamine_stdp(
+            inputs,
+            cells,
+            dopamine,
+            connect=wiring,
+            w_start=w_max / 2,
+            w_max=w_max,
+            delay=w.delay * ms,
+            **amplitudes,
+        )
+    spikes = b2.SpikeMonitor(cells, record=False)
+    network = b2.Network(inputs, cells, vta, synapses, dopamine.objects, spikes)
+    stored = "w" if stepped else "base"
+    return network, w.duration * ms, spikes, lambda: getattr(synapses, stored)[:] / pA - w.w_start
+
+
+def current_based(plastic):
+    """4,000 cells with random recurrent synapses, after Vogels and Abbott (2005)."""
+    cells = b2.NeuronGroup(
+        4000,
+        """dv/dt = (excitation + inhibition - 49*mV - v)/(20*ms) : volt (unless refractory)
+           dexcitation/dt = -excitation/(5*ms) : volt
+           dinhibition/dt = -inhibition/(10*ms) : volt""",
+        threshold="v > -50*mV",
+        reset="v = -60*mV",
+        refractory=5 * ms,
+        method="exact",
+    )
+    random = np.random.default_rng(0)
+    cells.v = random.uniform(-60, -50, 4000) * mV
+    i, j = np.nonzero(random.random((4000, 4000)) < 0.02)
+    inhibitory = b2.Synapses(cells, cells, on_pre="inhibition -= 9*mV")
+    inhibitory.connect(i=i[i >= 3200], j=j[i >= 3200])
+    wiring = {"i": i[i < 3200], "j": j[i < 3200]}
+    if plastic:
+        excitatory = sl.spiking.pair_stdp(
+            cells,
+            cells,
+            connect=wiring,
+            w_start=1.62 * mV,
+            w_max=3 * mV,
+            transmit="excitation_post += w",
+        )
+    else:
+        excitatory = b2.Synapses(cells, cells, on_pre="excitation += 1.62*mV")
+        excitatory.connect(**wiring)
+    spikes = b2.SpikeMonitor(cells, record=False)
+    network = b2.Network(cells, inhibitory, excitatory, spikes)
+    return network, 3 * second, spikes, lambda: excitatory.w[:] / mV - 1.62 if plastic else [0]
+
+
+def main(name, target):
+    started, stepped = time.perf_counter(), target == "cpp-stepped"
+    with tempfile.TemporaryDirectory() as folder:
+        b2.prefs.codegen.target = "cython" if target == "cython" else "numpy"
+        if target.startswith("cpp"):
+            b2.set_device("cpp_standalone", directory=folder, with_output=False)
+        if name in WORKLOADS:
+            built = workload(WORKLOADS[name], stepped or target in ("numpy", "cython"))
+        elif "circuit" in name:
+            built = circuit(stepped, "blocking" if name == "circuit" else "4 A+ | 3 AB+ | C?")
+        else:
+            built = current_based(plastic="STDP" in name)
+        network, duration, spikes, change = built
+
+        if target == "fused":
+            marks = []
+            sl.engine.run(
+                network,
+                duration,
+                seed=1,
+                namespace={},
+                progress=lambda done: marks.append((time.perf_counter(), done)),
+            )
+            seconds = (marks[-1][0] - marks[0][0]) / (1 - marks[0][1])
+        else:
+            b2.seed(1)
+            network.run(duration, namespace={})
+            seconds = b2.get_device()._last_run_time
+        total = time.perf_counter() - started
+        report(
+            seconds,
+            float(duration),
+            spikes.count[:].mean() / float(duration),
+            change(),
+            total=total,
+        )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,98 @@
+"""Times snnlearn and its peers back to back on one core, checks that they agree, and prints ratios.
+
+    python experiments/benchmarks/run.py [--peers PYTHON] [--only WORD]
+
+The Brian2 peers need a C++ compiler. NEST and ANNarchy run if --peers names the Python of a
+separate environment that has them: pip install nest-simulator ANNarchy
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import psutil
+from workloads import WORKLOADS
+
+HERE = Path(__file__).parent
+CASES = {
+    "circuit": ["cpp", "cpp-stepped"],
+    "short circuit": ["numpy", "cython"],
+    **{name: ["cpp-stepped", "cython", "numpy", "nest", "annarchy", "cpp"] for name in WORKLOADS},
+    "4,000 cells": ["cpp"],
+    "4,000 cells, STDP": ["cpp"],
+}
+LABELS = {
+    "cpp": "Brian2 C++, the same network",
+    "cpp-stepped": "Brian2 C++, weights stepped",
+    "cython": "Brian2 Cython",
+    "numpy": "Brian2 NumPy",
+    "nest": "NEST",
+    "annarchy": "ANNarchy",
+}
+RATE_TOLERANCE, CHANGE_TOLERANCE = 0.15, 0.3  # each simulator draws its own noise
+
+
+def measure(case: str, target: str, peers: str | None) -> dict[str, float]:
+    python, script = (
+        (peers, f"on_{target}.py")
+        if target in ("nest", "annarchy")
+        else (sys.executable, "on_brian2.py")
+    )
+    with tempfile.TemporaryDirectory() as empty:  # so `total` includes compiling
+        path = os.pathsep.join([str(Path(python).parent), os.environ["PATH"]])
+        settings = {"SNNLEARN_CACHE_DIR": empty, "OMP_NUM_THREADS": "1", "PATH": path}
+        done = subprocess.run(
+            [python, str(HERE.resolve() / script), case, target],
+            capture_output=True,
+            text=True,
+            cwd=empty,
+            env=os.environ | settings,
+        )
+    if done.returncode:
+        sys.exit(f"{target} failed on {case}:\n{done.stdout[-1500:]}{done.stderr[-1500:]}")
+    return json.loads(next(line for line in done.stdout.splitlines() if line.startswith('{"cost"')))
+
+
+def _computed(outcome: dict[str, float]) -> str:
+    return f"{outcome['rate']:.2f} Hz, rms weight change {outcome['change']:.3g}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("--peers", metavar="PYTHON", type=lambda path: str(Path(path).absolute()))
+    parser.add_argument(
+        "--only", metavar="WORD", default="", help="just the workloads with this word"
+    )
+    arguments = parser.parse_args()
+    if hasattr(process := psutil.Process(), "cpu_affinity"):
+        process.cpu_affinity(process.cpu_affinity()[-1:])
+
+    disagreements = 0
+    for case in (case for case in CASES if arguments.only in case):
+        ours = measure(case, "fused", None)
+        print(f"\n{case}: {ours['cost']:.3g} s a simulated second; {_computed(ours)}")
+        for target in CASES[case]:
+            if target in ("nest", "annarchy") and not arguments.peers:
+                continue
+            theirs = measure(case, target, arguments.peers)
+            agrees = all(
+                abs(theirs[key] - ours[key]) <= tolerance * ours[key]
+                for key, tolerance in (("rate", RATE_TOLERANCE), ("change", CHANGE_TOLERANCE))
+            )
+            disagreements += not agrees
+            ratio = theirs["cost"] / ours["cost"]
+            line = f"  {ratio:7.1f}x  {LABELS[target]:30}{_computed(theirs)}"
+            if target == "cpp":
+                line += f"; with compiling, {theirs['total']:.0f} s against {ours['total']:.0f} s"
+            print(line + "  DISAGREES" * (not agrees), flush=True)
+    sys.exit(1 if disagreements else 0)
+
+
+if __name__ == "__main__":
+    main()
