@@ -1,6 +1,7 @@
 from . import engine as engine
 from . import ensembles as ensembles
 from . import imaging as imaging
+from . import lessons as lessons
 from . import plot as plot
 from . import scorecard as scorecard
 from . import spiking as spiking

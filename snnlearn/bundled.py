@@ -1,4 +1,4 @@
-"""Finds the models and designs that ship with the package."""
+"""Finds the models, designs and lessons that ship with the package."""
 
 from pathlib import Path
 
@@ -7,9 +7,10 @@ _PACKAGE = Path(__file__).parent
 _ROOT = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
 
 
-def _by_name(folder: str) -> dict[str, Path]:
-    return {path.stem: path for path in sorted((_ROOT / folder).glob("*.toml"))}
+def _by_name(folder: str, suffix: str = ".toml") -> dict[str, Path]:
+    return {path.stem: path for path in sorted((_ROOT / folder).glob(f"*{suffix}"))}
 
 
 MODELS = _by_name("models")
 DESIGNS = _by_name("experiments/designs")
+LESSONS = _by_name("experiments/coursework", ".md")

@@ -64,7 +64,7 @@ def _join(groups: list[xr.Variable]) -> xr.Variable:
     """Lists of spikes go end to end. All else gains a `group` axis, padded where one is shorter."""
     first = groups[0]
     if str(first.dims[0]).endswith("_spike"):
-        return xr.Variable.concat(groups, first.dims[0])
+        return xr.Variable.concat(groups, first.dims[0]) if len(groups) > 1 else first
     shape = np.max([group.shape for group in groups], axis=0)
     padding = {"f": np.nan, "O": ""}.get(first.dtype.kind, 0)
     joined = np.full((len(groups), *shape), padding, first.dtype)

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import xarray as xr
+from numpy.typing import ArrayLike
 
 from snnlearn.description import Description
 from snnlearn.design import Design
@@ -148,15 +149,20 @@ class Result(Simulation):
             data = data.isel({dim: in_group & (data[f"{dim}_subject"] == number)})
         return Result(data, self.provenance)
 
-    def spikes(self, population: str = "vta") -> pd.DataFrame:
-        """One row per spike. `time` is in seconds from the onset of that trial's first cue."""
+    def spikes(self, population: str = "vta", trials: ArrayLike | None = None) -> pd.DataFrame:
+        """One row per spike, for these trial numbers or for all.
+
+        `time` is in seconds from the onset of that trial's first cue.
+        """
         recorded = [str(d).removesuffix("_spike") for d in self.data.dims if "_spike" in str(d)]
         if population not in recorded:
             advice = choices(population, recorded)
             raise InputError(f"'{self.model}' has no spikes of '{population}' recorded. {advice}")
         columns = {key: self.data[f"{population}_spike_{key}"].to_numpy() for key in SPIKE_COLUMNS}
-        columns["group"] = pd.Categorical.from_codes(columns["group"], list(self.design.groups))
-        return pd.DataFrame(columns)
+        wanted = slice(None) if trials is None else np.isin(columns["trial"], trials)
+        table = pd.DataFrame({key: values[wanted] for key, values in columns.items()})
+        table["group"] = pd.Categorical.from_codes(table["group"], list(self.design.groups))
+        return table.astype(dict.fromkeys(["subject", "trial", "cell"], np.int32))
 
     def population_size(self, population: str = "vta", group: str | None = None) -> int:
         """How many cells a recorded population has, silent ones included."""

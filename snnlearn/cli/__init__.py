@@ -26,6 +26,7 @@ for command in (
     files.convert,
     files.plot,
     files.rerun,
+    files.lessons,
     browse.show,
 ):
     app.command()(command)

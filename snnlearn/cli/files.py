@@ -1,4 +1,4 @@
-"""snnlearn convert, plot and rerun"""
+"""snnlearn convert, plot, rerun and lessons"""
 
 import sys
 from pathlib import Path
@@ -74,3 +74,15 @@ def rerun(
             f"It differs from the saved result, which was made with {saved.provenance.versions}."
         )
     print(f"{again!r}\n\n{verdict} Wrote {draft.parent / file.name}")
+
+
+def lessons(
+    folder: Annotated[Path, typer.Argument(help="Where to write the notebooks.")],
+    solutions: Annotated[bool, typer.Option("--solutions", help="The lecturer's version.")] = False,
+) -> None:
+    """Write the course's Jupyter notebooks. A notebook that is already there is left alone."""
+    from snnlearn.lessons.notebooks import write_notebooks
+
+    for path, written in write_notebooks(folder, solutions).items():
+        print(f"Wrote {path}" if written else f"Kept  {path}, which was already there")
+    print(f'\nOpen them with: jupyter lab "{folder}"  (from the extra "lessons")')

@@ -92,7 +92,7 @@ def _spikes(
     chosen = style.chosen_trials(data, trials)
     style.mark_events(ax, result, data, chosen)
     ax.set_xlim(-BASELINE_S, float(data["outcome_time"].where(chosen).max()) + 1)
-    spikes = result.spikes(population)
+    spikes = result.spikes(population, data["trial"][chosen.any("subject")])
     numbers = data["subject"].to_numpy()
     spikes = spikes[(spikes["group"] == data["group"].item()) & spikes["subject"].isin(numbers)]
     wanted = chosen.to_numpy()[np.searchsorted(numbers, spikes["subject"]), spikes["trial"] - 1]

@@ -62,7 +62,7 @@ class NetworkModel(Model):
         voltages = VOLTAGE_CELLS * sum(name.endswith("_voltage") for name in options.record)
         traces = 16e3 * (5 * window_s / self.bin_ms + 2 * voltages * seconds / self.dt_ms)
         networks = min(options.workers, len(schedule.subjects))
-        return 200.0 * synapses * networks + 50.0 * spikes_hz * seconds + traces
+        return 200.0 * synapses * networks + 35.0 * spikes_hz * seconds + traces
 
 
 def _out_of_range(kind: TrialKind) -> str:

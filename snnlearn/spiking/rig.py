@@ -15,6 +15,7 @@ import xarray as xr
 from brian2 import ms, second
 
 from snnlearn.design import Schedule
+from snnlearn.design.schedule import BASELINE_S
 from snnlearn.errors import InputError
 from snnlearn.model import BY_TIME
 from snnlearn.spiking.network_model import VOLTAGE_CELLS, NetworkModel
@@ -191,14 +192,22 @@ def require_finite(*arrays: Any) -> None:
 
 
 def _spike_table(name: str, monitor: b2.SpikeMonitor, timeline: Timeline) -> dict[str, tuple]:
-    trial = timeline.trial_at(monitor.t_[:])
-    kept = trial >= 0
-    trial, schedule = trial[kept], timeline.schedule
+    """Spikes are most of a result, so their labels take the smallest type that holds them."""
+
+    def compact(values: Any, largest: int) -> np.ndarray:
+        return np.asarray(values).astype(np.min_scalar_type(largest))
+
+    times, schedule = monitor.t_[:], timeline.schedule
+    firsts = np.searchsorted(times, timeline.onset - BASELINE_S - 1e-9)
+    counts, trials = np.diff(firsts, append=len(times)), len(firsts)
+    since_onset = np.repeat(-timeline.onset, counts)
+    since_onset += times[firsts[0] :]
+    group, subject = schedule.group_number, schedule.subjects[0]
     columns = {
-        "group": np.full(len(trial), schedule.group_number, np.int16),
-        "subject": np.full(len(trial), schedule.subjects[0], np.int32),
-        "trial": (trial + 1).astype(np.int32),
-        "cell": monitor.i[:][kept],
-        "time": (monitor.t_[:][kept] - timeline.onset[trial]).round(6),
+        "group": compact([group], group).repeat(counts.sum()),
+        "subject": compact([subject], subject).repeat(counts.sum()),
+        "trial": compact(np.arange(trials) + 1, trials).repeat(counts),
+        "cell": compact(monitor.i[:][firsts[0] :], len(monitor.source)),
+        "time": since_onset.round(6, out=since_onset),
     }
     return {f"{name}_spike_{key}": (f"{name}_spike", values) for key, values in columns.items()}

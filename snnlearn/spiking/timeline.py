@@ -39,10 +39,6 @@ class Timeline:
         length = self.per_trial(lambda kind: min(LATE_CUE_S, kind.timing.cue_s / 3))
         return window(self.onset + self.per_trial(lambda kind: kind.cue_end) - length, length)
 
-    def trial_at(self, times: np.ndarray) -> np.ndarray:
-        """The trial (from 0) to which each time belongs; -1 before the first one's baseline."""
-        return np.searchsorted(self.onset - BASELINE_S, times + 1e-9) - 1
-
     def is_own(self, times: np.ndarray) -> np.ndarray:
         """[trial, time]: is this time, from the trial's onset, before the next trial's baseline?"""
         return times < (self.next_onset - self.onset - BASELINE_S)[:, None] + 1e-3

@@ -101,7 +101,9 @@ class Spiking(NetworkModel):
         }
         recorded = {"vta_spikes", *options.record}
         spikes_hz = sum(rate for name, rate in cells_hz.items() if f"{name}_spikes" in recorded)
-        return self.network_bytes(schedule, options, anatomy.synapses, spikes_hz)
+        return self.network_bytes(
+            schedule, options, anatomy.synapses, spikes_hz
+        ) + 24.0 * anatomy.synapses * len(schedule.subjects)
 
     def build(self, schedule: Schedule, record: tuple[str, ...]) -> "Rig":
         from snnlearn.spiking.dopamine_circuit.circuit import Circuit
