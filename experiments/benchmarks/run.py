@@ -1,6 +1,6 @@
 """Times snnlearn and its peers back to back on one core, checks that they agree, and prints ratios.
 
-    python experiments/benchmarks/run.py [--peers PYTHON] [--only WORD]
+    python experiments/benchmarks/run.py [--peers PYTHON] [--only WORD...]
 
 The Brian2 peers need a C++ compiler. NEST and ANNarchy run if --peers names the Python of a
 separate environment that has them: pip install nest-simulator ANNarchy
@@ -67,14 +67,14 @@ def main() -> None:
     )
     parser.add_argument("--peers", metavar="PYTHON", type=lambda path: str(Path(path).absolute()))
     parser.add_argument(
-        "--only", metavar="WORD", default="", help="just the workloads with this word"
+        "--only", metavar="WORD", nargs="+", default=[""], help="just the workloads with this word"
     )
     arguments = parser.parse_args()
     if hasattr(process := psutil.Process(), "cpu_affinity"):
         process.cpu_affinity(process.cpu_affinity()[-1:])
 
     disagreements = 0
-    for case in (case for case in CASES if arguments.only in case):
+    for case in (case for case in CASES if any(word in case for word in arguments.only)):
         ours = measure(case, "fused", None)
         print(f"\n{case}: {ours['cost']:.3g} s a simulated second; {_computed(ours)}")
         for target in CASES[case]:

@@ -6,6 +6,7 @@ Same step   An arrival and a postsynaptic spike in one time step do not pair. Co
             causal would tilt the window by dt/tau, which is as large as its intended asymmetry.
 """
 
+from contextlib import suppress
 from typing import Any
 
 import brian2 as b2
@@ -132,5 +133,6 @@ class _DelayGuard(b2.BrianObject):
         self._pathway, self._delay = synapses.pre, delay
 
     def before_run(self, run_namespace: Any) -> None:
-        if self._pathway.delay[:] != self._delay:
-            raise InputError("Give an STDP synapse its delay when you make it, not afterwards.")
+        with suppress(NotImplementedError):  # a standalone device cannot tell before its run
+            if self._pathway.delay[:] != self._delay:
+                raise InputError("Give an STDP synapse its delay when you make it, not afterwards.")
