@@ -52,6 +52,7 @@ def test_calmr_interleaves_in_blocks(tmp_path):
         "group,first,second\nx,3 A+0.5,2 A? / 2 B?\ny,,1 B-\n",
         "\ufeffMy design\r\n\r\nGROUP;1;2;\r\nx;3 A+0.5;2 A?/ 2 B?;\r\n;;;\r\ny;n/a;1 B\u2212;\r\n",
         "x\t3 A+0.5\t2 A? / 2 B?\ny\t\t1 B-",
+        "first,Group,second,notes,n\n3 A+0.5,x,2 A? / 2 B?,checked,12\n,y,1 B-,,9\n",
         "name,training,test\nx,3 A+0.5,2 A? / 2 B?\ny,,1 B-\n",
     ],
 )

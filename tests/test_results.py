@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -157,3 +158,12 @@ def test_bad_requests(options, message):
 def test_bad_parameter_changes(parameters, message):
     with pytest.raises(sl.InputError, match=message):
         sl.run(sl.Design(groups={"g": "A+"}, changes=[{"parameters": parameters}]), "td")
+
+
+def test_a_file_of_format_version_1_still_opens_whole():
+    result = sl.load_result(Path(__file__).with_name("format_version_1.nc"))
+    assert (result.model, result.seed, result.design.groups) == ("spiking", 1, {"main": "A+ | A?"})
+    assert result.trials["trial_type"].tolist() == ["A+", "A?"]
+    spikes = result.spikes().query("trial == 1 and 1.05 <= time < 1.5")
+    assert result.trials["outcome_error"][0] == pytest.approx(len(spikes) / 10 - 5 * 0.45)
+    assert result.data["final_weight"].sizes["link"] == 80

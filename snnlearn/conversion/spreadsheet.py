@@ -4,6 +4,8 @@ import math
 import re
 from pathlib import Path
 
+import pandas as pd
+
 from snnlearn.conversion.draft import Draft
 from snnlearn.design.notation import EMPTY_PHASE, MOST_TRIALS, parse, write_cue
 from snnlearn.errors import InputError, about
@@ -12,20 +14,14 @@ from snnlearn.tables import read_rows
 OUTCOME = "US"
 CALMR_CUE = r"\([^()]+\)|[A-Za-z]"
 CALMR_TRIAL = re.compile(rf"([0-9]*)(#?)((?:{CALMR_CUE})+(?:>(?:{CALMR_CUE})+)*)")
+# How a cell of trials starts, in either notation: unlike a word, a heading or a bare number.
+TRIALS = re.compile(r"[!#(]|(?i:shuffle|listed)|\d+\s*[^\d\s.,]|[A-Z'>]+(?:[-+?(/^\u2212]|$)")
 BLANK = ("", "na", "n/a")
 
 
 def from_spreadsheet(path: Path) -> Draft:
-    draft, rows = Draft(), read_rows(path)
-    used = sorted({place for row in rows.values() for place, cell in enumerate(row) if cell})
-    rows = {line: [(row + [""] * used[-1])[place] for place in used] for line, row in rows.items()}
-    header = _header(rows)
-    for line in [line for line in rows if line <= header]:
-        titles = rows.pop(line)
-    if header and not titles[0] and len(titles) > 2:  # R writes row numbers under an empty heading
-        rows = (
-            {line: row[1:] for line, row in rows.items()} if titles[1].lower() == "group" else rows
-        )
+    draft = Draft()
+    rows = _groups_and_phases(read_rows(path), draft)
     cells = [cell for row in rows.values() for cell in row[1:] if cell.lower() not in BLANK]
     # Every trial type of ours has a sign, and none of calmr's has.
     is_ours = any(
@@ -50,24 +46,28 @@ def from_spreadsheet(path: Path) -> Draft:
     return draft
 
 
-def _header(rows: dict[int, list[str]]) -> int:
-    """The line of the column headings, or 0 if the table starts with a group."""
-    for line, (first, *_) in rows.items():
-        if first.lower().rstrip("s") in ("group", "condition"):
-            return line
-    for line, (_, *rest) in rows.items():
-        if any(rest):
-            looks_like_trials = any(
-                re.match(r"(?i)!|\d+\s*[^\d\s.]|shuffle|listed|.*[+?]", c) for c in rest
-            )
-            return (
-                line - 1
-                if looks_like_trials and line > min(rows)
-                else 0
-                if looks_like_trials
-                else line
-            )
-    return 0
+def _groups_and_phases(rows: dict[int, list[str]], draft: Draft) -> dict[int, list[str]]:
+    """By line: a group's name, then its phases. Titles, headings and notes are left behind."""
+    table = pd.DataFrame({line: pd.Series(row) for line, row in rows.items()}).T.fillna("")
+    table = table.loc[:, (table != "").any()]
+    is_name_heading = table.map(lambda cell: cell.lower().rstrip("s") in ("group", "condition"))
+    has_trials = table.map(lambda cell: bool(TRIALS.match(cell)))
+    if is_name_heading.any(axis=None):
+        header = is_name_heading.any(axis=1).idxmax()
+        names = is_name_heading.loc[header].idxmax()
+    else:  # the names come first, and the groups start where the trials do
+        names, phases = table.columns[0], table.columns[1:]
+        first_full = (table[phases] != "").any(axis=1).idxmax()
+        header = first_full - has_trials.loc[first_full, phases].any()
+    body = table.loc[header + 1 :]
+    phases = []
+    for column in body.columns.drop(names):
+        filled = body[column][~body[column].str.lower().isin([*BLANK, EMPTY_PHASE])]
+        if filled.empty or has_trials.loc[filled.index, column].any():
+            phases.append(column)
+        else:
+            draft.lost.append(f"column {column + 1}, which has no trials: '{filled.iloc[0]}'.")
+    return {line: list(row) for line, row in body[[names, *phases]].iterrows()}
 
 
 def _from_calmr(cell: str, draft: Draft) -> str:

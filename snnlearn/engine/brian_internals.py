@@ -62,6 +62,12 @@ def runtime_device() -> Iterator[None]:
         reset_device()
 
 
+def announce_nested_synapses(synapses: list[b2.Synapses]) -> None:
+    """C++ standalone declares only the Synapses that were added to a network directly."""
+    if isinstance(known := getattr(b2.get_device(), "synapses", None), set):
+        known.update(synapses)
+
+
 def names_in_scope(frames_up: int) -> dict[str, Any]:
     """The variables that `network.run` would see if called that far above the caller."""
     return get_local_namespace(level=frames_up + 1)

@@ -61,6 +61,8 @@ def participants(table: Table, columns: Columns) -> Iterator[Participant]:
     rows = pd.DataFrame({"outcome": _numbers(table, columns.outcome)})
     if columns.cue:
         rows["cues"] = _compounds(table.text(columns.cue))
+        if not rows["cues"].map(len).any():
+            raise InputError(f"The column '{columns.cue}' names no cue on any trial.")
         kind = "rating" if columns.rating else "yes_no"
         rows["response"] = _numbers(table, str(columns.rating or columns.choice))
         if kind == "yes_no":

@@ -12,6 +12,7 @@ from typing import Any
 import brian2 as b2
 from brian2 import ms
 
+from snnlearn.engine.brian_internals import announce_nested_synapses
 from snnlearn.errors import InputError
 from snnlearn.spiking.three_factor import Dopamine, unit_of
 
@@ -121,6 +122,7 @@ def _with_traces(
         setattr(synapses, index, cell)
         setattr(synapses, variable, b2.linked_var(traces, "recent", index=index))
         synapses.contained_objects.extend([traces, marking])
+        announce_nested_synapses([marking])
     synapses.contained_objects.append(_DelayGuard(synapses, delay))
     return synapses
 
