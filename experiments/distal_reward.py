@@ -9,7 +9,7 @@ import matplotlib.pyplot as plt
 
 import snnlearn as sl
 
-seeds = int(sys.argv[1]) if len(sys.argv) > 1 else 1
+seeds = int(sys.argv[1]) if len(sys.argv) > 1 else 3
 results = [sl.simulate("distal_reward", seed=seed) for seed in range(1, seeds + 1)]
 
 figure, (left, right) = plt.subplots(1, 2, figsize=(12, 4.5), layout="constrained")

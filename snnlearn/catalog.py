@@ -34,7 +34,7 @@ def load_design(source: str | os.PathLike[str] | Design) -> Design:
         with about(path.name):
             return Design(**{"name": path.stem, **content})
     text = str(source)
-    if re.fullmatch(r"[A-Za-z][a-z_]+(-?[\w]+)*", text[:100]):
+    if re.fullmatch(r"[A-Za-z][a-z_][\w-]*(?<!-)", text):
         raise InputError(f"There is no design '{text}'. {choices(text, bundled.DESIGNS)}")
     return Design(groups={INLINE_GROUP: text})
 

@@ -1,6 +1,6 @@
 """What snnlearn raises when the fault is not its own."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
@@ -19,6 +19,12 @@ def choices(word: str, known: Iterable[str]) -> str:
     nearest = get_close_matches(word.lower(), names, n=1)
     guess = f"Did you mean '{names[nearest[0]]}'? " if nearest else ""
     return f"{guess}Choose from: {', '.join(names.values()) or 'none'}."
+
+
+def require(name: str, known: Collection[str], kind: str) -> str:
+    if name not in known:
+        raise InputError(f"There is no {kind} '{name}'. {choices(name, known)}")
+    return name
 
 
 @contextmanager

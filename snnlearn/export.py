@@ -25,7 +25,7 @@ def to_neo(
     trains = np.split(
         spikes["time"].to_numpy(), np.searchsorted(keys, np.arange(1, len(one.trials) * cells))
     )
-    kinds = {(kind.phase, kind.type.label): kind for kind in one.design.kinds(one.groups[0])}
+    kinds = one.design.kinds_by_label(one.groups[0])
 
     block = neo.Block(name=one.design.name, provenance=one.provenance.model_dump_json())
     for place, row in enumerate(one.trials.to_dict("records")):

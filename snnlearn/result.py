@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from snnlearn.description import Description
 from snnlearn.design import Design
-from snnlearn.errors import InputError, choices
+from snnlearn.errors import InputError, choices, require
 from snnlearn.netcdf import read_netcdf, write_netcdf
 
 MEASURES = ("expectation", "cue_error", "outcome_error")
@@ -128,19 +128,14 @@ class Result(Simulation):
         last = self.trials.groupby([*keys, "subject"], sort=False).tail(LAST_TRIALS)
         by_subject = last.groupby([*keys, "subject"], sort=False)["expectation"].mean()
         table = by_subject.groupby(keys, sort=False).agg(mean="mean", sd="std")
-        written = dict.fromkeys(
-            (group, kind.phase, kind.type.label)
-            for group in self.groups
-            for kind in self.design.kinds(group)
-        )
-        return table.loc[list(written)]
+        written = [
+            (group, *key) for group in self.groups for key in self.design.kinds_by_label(group)
+        ]
+        return table.loc[written]
 
     def subject(self, number: int = 1, group: str | None = None) -> "Result":
         """One subject, by default of the first group: to look at, or to start another run from."""
-        groups = self.groups
-        group = groups[0] if group is None else group
-        if group not in groups:
-            raise InputError(f"There is no group '{group}'. {choices(group, groups)}")
+        group = require(group or self.groups[0], self.groups, "group")
         if number not in self.data["subject"]:
             raise InputError(f"There is no subject {number}.")
         data = self.data.sel(group=[group], subject=[number])

@@ -1,44 +1,24 @@
-"""Runs a design through a model."""
+"""The ways to run a model: on a design, on its own, or again."""
 
-import platform
-import secrets
 import warnings
-from collections.abc import Iterable, Iterator
-from functools import cache
-from importlib.metadata import version
-from typing import Any, Literal
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
-import psutil
-import xarray as xr
 from numpy.typing import ArrayLike
-from pydantic import Field
 
-from snnlearn import bundled
 from snnlearn.catalog import (
-    class_path,
     find_class,
-    load_conditioning_model,
-    load_design,
     load_model,
 )
-from snnlearn.description import Description
-from snnlearn.design import Design, draw_schedules
+from snnlearn.design import Design
 from snnlearn.ensembles import as_samples
-from snnlearn.errors import InputError, RangeWarning, about, choices
-from snnlearn.execution import Plan, all_cores, execute
+from snnlearn.errors import InputError, RangeWarning, about
+from snnlearn.execution import execute
 from snnlearn.model import Model, NamedModel, Options, Preparation
+from snnlearn.planning import Request, check_memory, draw_seed, plan, provenance_of
 from snnlearn.progress import progress_bar
-from snnlearn.result import Provenance, Result, Simulation
-
-BYTES_PER_TRIAL = 300  # a schedule, the columns of every result, and the table
-
-
-class Request(Description):
-    subjects: int = Field(default=1, ge=1)
-    seed: int = Field(ge=0, lt=2**63)
-    engine: Literal["fused", "brian2"] = "fused"
-    workers: int | None = Field(default=None, ge=1, le=1024)
+from snnlearn.result import Result, Simulation
 
 
 def run(
@@ -104,7 +84,7 @@ def simulate(
     notes = tuple(data.attrs.pop("warnings", ()))
     for note in notes:
         warnings.warn(note, RangeWarning, stacklevel=2)
-    return Simulation(data, _provenance(loaded, request, warnings=notes))
+    return Simulation(data, provenance_of(loaded, request, warnings=notes))
 
 
 def rerun(saved: Simulation, model: type[NamedModel] | None = None) -> Simulation:
@@ -134,104 +114,3 @@ def build_network(design: Design | str, model: Model | str, seed: int | None = N
     if not hasattr(checked.model, "network"):
         raise InputError(f"'{checked.model.label}' is not a spiking model, so it has no network.")
     return checked.model.network(checked.schedules[0])
-
-
-def draw_seed() -> int:
-    return secrets.randbelow(2**31)
-
-
-def plan(
-    design: Design | str,
-    model: Model | str,
-    *,
-    subjects: int = 1,
-    seed: int | None = None,
-    engine: str = "fused",
-    record: Iterable[str] = (),
-    start: Result | None = None,
-    workers: int | None = None,
-    skip: int = 0,
-) -> Plan:
-    """Make every check that can be made without simulating. `skip` leaves out subjects."""
-    design, model = load_design(design), load_conditioning_model(model)
-    seed = draw_seed() if seed is None else seed
-    request = Request(subjects=subjects, seed=seed, engine=engine, workers=workers)
-    names = (record,) if isinstance(record, str) else tuple(record)
-    in_threads = model.threaded and engine == "fused"
-    options = Options(engine, names, (request.workers or all_cores()) if in_threads else 1)
-    _check_model_names(design)
-    with about(model.label):
-        for name in set(options.record) - set(model.recordable):
-            raise InputError(f"cannot record '{name}'. {choices(name, model.recordable)}")
-        if lacking := beyond(model, design):
-            raise InputError(f"this model cannot honour the intervention {lacking}.")
-        longest = max(sum(sum(p.counts) for p in design.phases(group)) for group in design.groups)
-        table_bytes = BYTES_PER_TRIAL * len(design.groups) * request.subjects * longest
-        check_memory(table_bytes)
-        state = None if start is None else _trained_state(start, model)
-        schedules = draw_schedules(design, request.subjects, request.seed, state)
-        schedules = [schedule.only(slice(skip, None)) for schedule in schedules]
-        for schedule in schedules:
-            model.variants(schedule)
-            model.check(schedule)
-        check_memory(table_bytes + sum(model.bytes_needed(s, options) for s in schedules))
-    provenance = _provenance(model, request, design=design, record=options.record)
-    return Plan(model, schedules, options, provenance)
-
-
-def beyond(model: Model, design: Design) -> str:
-    """The design's interventions that mean nothing in this model, as text."""
-    return ", ".join(sorted({each.kind for each in design.interventions} - set(model.honours)))
-
-
-def check_memory(needed: float) -> None:
-    if needed > (total := psutil.virtual_memory().total):
-        raise InputError(
-            f"this needs about {needed / 1e9:,.1f} GB of memory, and the machine has "
-            f"{total / 1e9:,.1f} GB. Use fewer subjects or trials, or record less."
-        )
-
-
-def _check_model_names(design: Design) -> None:
-    def families(parent: Any) -> Iterator[str]:
-        for child in parent.__subclasses__():
-            yield child.family()
-            yield from families(child)
-
-    known = dict.fromkeys([*bundled.MODELS, *families(Model)])
-    for name in {name for change in design.changes for name in change.parameters} - known.keys():
-        raise InputError(f"The design changes an unknown model '{name}'. {choices(name, known)}")
-
-
-def _trained_state(trained: Result, model: Model) -> xr.Dataset:
-    if not model.continues:
-        raise InputError("this model cannot start from a trained subject.")
-    origin = trained.provenance
-    if origin.equations != class_path(type(model)):
-        raise InputError(f"it cannot start from a subject of the model '{origin.model}'.")
-    for key in model.structural:
-        if origin.parameters[key] != getattr(model, key):
-            raise InputError(
-                f"{key} must stay {origin.parameters[key]}, to fit the trained weights."
-            )
-    if trained.data.sizes["group"] * trained.data.sizes["subject"] > 1:
-        raise InputError("choose one subject to start from, as in result.subject(1, 'control').")
-    data = trained.data.isel(group=0, subject=0, drop=True)
-    return xr.Dataset({str(k)[6:]: v for k, v in data.items() if str(k).startswith("final_")})
-
-
-def _provenance(model: NamedModel, request: Request, **details: Any) -> Provenance:
-    return Provenance(
-        model=model.label,
-        equations=class_path(type(model)),
-        parameters=model.parameters,
-        versions=versions(),
-        **request.model_dump(exclude={"workers"}),
-        **details,
-    )
-
-
-@cache
-def versions() -> dict[str, str]:
-    packages = ("snnlearn", "brian2", "numba", "numpy")
-    return {"python": platform.python_version(), **{name: version(name) for name in packages}}

@@ -40,7 +40,7 @@ def test_a_file_saved_on_windows(tmp_path):
         ('[groups]\ng = "3 A+"\n[salience]\na = 2', "Did you mean 'A'"),
         ('[groups]\ng = "3 A+"\n[salience]\nA = nan', "salience.A"),
         ('[groups]\ng = "3 A+"\n[[changes]]\nphase = 2', "no trial matches.*A\\+ in phase 1"),
-        ('[groups]\ng = "3 A+"\n[[changes]]\ngroup = "h"', "unknown group 'h'"),
+        ('[groups]\ng = "3 A+"\n[[changes]]\ngroup = "h"', "no group 'h'"),
         ('[groups]\ng = "3 A+"\n[[interventions]]\nkind = "zap"', "zap.*drive_vta"),
         ('[groups]\ng = "3 A+"\n[[interventions]]\nkind = "lesion"', "population is missing"),
     ],

@@ -5,7 +5,6 @@ import sys
 
 import pytest
 import xarray as xr
-from distributed import Client, LocalCluster
 
 import snnlearn as sl
 from snnlearn.sweeps import sweeping
@@ -14,6 +13,8 @@ from snnlearn.sweeps import sweeping
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 def test_killing_a_worker_midway_changes_nothing(tmp_path, monkeypatch):
+    from distributed import Client, LocalCluster
+
     request = {
         "designs": "20 A+@0.5 | A?",
         "model": "spiking",

@@ -57,7 +57,7 @@ def _trials(design: Any, seed: int) -> Any:
     import pandas as pd
 
     from snnlearn.design import draw_schedules
-    from snnlearn.running import Request
+    from snnlearn.planning import Request
 
     rows = [
         (schedule.group, kind.phase, trial + 1, kind.type.label, schedule.outcome[0, trial])

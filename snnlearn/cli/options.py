@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import sys
+import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
@@ -43,13 +44,23 @@ def load_models(names: Sequence[Any], settings: Sequence[str] | None) -> list[An
     from snnlearn.catalog import load_model
 
     models = [load_model(name) for place, name in enumerate(names) if name not in names[:place]]
-    changes: dict[str, dict[str, str]] = {model.label: {} for model in models}
+    changes: dict[str, dict[str, Any]] = {model.label: {} for model in models}
     if len({label.lower() for label in changes}) < len(models):
         raise InputError("Two of these models have the same name. Rename one's file.")
     for setting in settings or ():
         label, key, value = split_setting(setting, list(changes))
-        changes[label][key] = value
+        changes[label][key] = _table_or_text(value)
     return [load_model(model, **changes[model.label]) for model in models]
+
+
+def _table_or_text(value: str) -> Any:
+    """Lists and tables are written as in a model's file. The model itself reads plain values."""
+    try:
+        return tomllib.loads(f"value = {value}")["value"] if value[0] in "[{" else value
+    except tomllib.TOMLDecodeError:
+        raise InputError(
+            f"Write a list as [1, 2] and a table as {{A = 1}}, not as {value}."
+        ) from None
 
 
 def figure_path(path: Path, overwrite: bool) -> Path:

@@ -36,7 +36,7 @@ def run(
     """
     import pandas as pd
 
-    from snnlearn import output, running
+    from snnlearn import output, planning
     from snnlearn.catalog import load_conditioning_model, load_design
     from snnlearn.execution import execute
 
@@ -45,15 +45,15 @@ def run(
         map(load_conditioning_model, options.load_models(model or DEFAULT_MODELS, settings))
     )
     for each in [] if model else models.copy():
-        if lacking := running.beyond(each, loaded):
+        if lacking := planning.beyond(each, loaded):
             print(f"Leaving out {each.label}: it cannot honour the intervention {lacking}.")
             models.remove(each)
-    seed = running.draw_seed() if seed is None else seed
+    seed = planning.draw_seed() if seed is None else seed
     known = [name for each in models for name in each.recordable]
     for name in set(record or ()) - set(known):
         raise InputError(f"No model here can record '{name}'. {choices(name, known)}")
     plans = [
-        running.plan(
+        planning.plan(
             loaded,
             each,
             subjects=subjects,

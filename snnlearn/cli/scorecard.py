@@ -21,7 +21,7 @@ def scorecard(
 
     Writes scorecard.csv and scorecard.png. Exits with 1 if a row does not come out as expected.
     """
-    from snnlearn import output, running
+    from snnlearn import output, planning
     from snnlearn.scorecard import PHENOMENA, figure, score
 
     for word in only or ():
@@ -29,8 +29,8 @@ def scorecard(
             topics = ", ".join(dict.fromkeys(each.name.split(":")[0] for each in PHENOMENA))
             raise InputError(f"No row has the word '{word}'. The topics are: {topics}.")
     chosen = [p for p in PHENOMENA if any(word.lower() in p.name.lower() for word in only or [""])]
-    seed = running.draw_seed() if seed is None else seed
-    running.Request(subjects=subjects, seed=seed)
+    seed = planning.draw_seed() if seed is None else seed
+    planning.Request(subjects=subjects, seed=seed)
     with output.staged(out, "scorecard", ["scorecard.csv", "scorecard.png"], overwrite) as draft:
         print(f"Scorecard: {subjects} subject(s) a group, seed {seed}\n", flush=True)
         table = score(chosen, subjects=subjects, seed=seed)

@@ -10,7 +10,7 @@ from snnlearn.description import Description
 from snnlearn.design.interventions import Intervention, Window
 from snnlearn.design.notation import Phase, TrialType, parse, write_cue
 from snnlearn.design.selection import Selection
-from snnlearn.errors import InputError, about, choices
+from snnlearn.errors import InputError, about, choices, require
 
 MOST_GROUPS = 1000
 MOST_CUES = 1000
@@ -88,8 +88,8 @@ class Design(Description):
 
     def only(self, *groups: str) -> Self:
         """This design with just some of its groups."""
-        for unknown in set(groups) - self.groups.keys():
-            raise InputError(f"There is no group '{unknown}'. {choices(unknown, self.groups)}")
+        for group in groups:
+            require(group, self.groups, "group")
         kept = [entry for entry in self._entries() if entry[0] in groups]
 
         def applies(selection: Selection) -> bool:
@@ -110,6 +110,11 @@ class Design(Description):
         """Every cue and context, in order of first appearance."""
         return self._cues_of(self.groups)
 
+    @property
+    def most_trials(self) -> int:
+        """In any one group."""
+        return max(sum(sum(phase.counts) for phase in self.phases(g)) for g in self.groups)
+
     def salience_of(self, cue: str) -> float:
         return self.salience.get(cue, self.salience.get(f"({cue})", 1.0))
 
@@ -126,6 +131,10 @@ class Design(Description):
                             parameters.setdefault(model, {}).update(values)
                 applied = tuple(i for i in self.interventions if i.matches(group, number, type))
                 yield TrialKind(number, type, context, self.configural, timing, parameters, applied)
+
+    def kinds_by_label(self, group: str) -> dict[tuple[int, str], TrialKind]:
+        """By phase and trial type, as a result's table names them."""
+        return {(kind.phase, kind.type.label): kind for kind in self.kinds(group)}
 
     def _cues_of(self, groups: Iterable[str]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(cue for g in groups for k in self.kinds(g) for cue in k.onsets))
@@ -160,9 +169,8 @@ class Design(Description):
         return self
 
     def _check_selection(self, selection: Selection) -> None:
-        if selection.group not in (None, *self.groups):
-            unknown = str(selection.group)
-            raise InputError(f"unknown group '{unknown}'. {choices(unknown, self.groups)}")
+        if selection.group is not None:
+            require(selection.group, self.groups, "group")
         if not any(selection.matches(*entry) for entry in self._entries()):
             present = dict.fromkeys(
                 f"{type.label} in phase {phase}"

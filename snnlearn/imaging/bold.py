@@ -69,7 +69,7 @@ def scan_times(last_event_s: float, tr: float, scans: int | None) -> np.ndarray:
 def _laid_out(result: Result) -> pd.DataFrame:
     if result.data.sizes["group"] * result.data.sizes["subject"] > 1:
         raise InputError("Choose one subject first, as in result.subject(1).")
-    by_key = {(kind.phase, kind.type.label): kind for kind in result.design.kinds(result.groups[0])}
+    by_key = result.design.kinds_by_label(result.groups[0])
     kinds = [
         by_key[key] for key in zip(result.trials["phase"], result.trials["trial_type"], strict=True)
     ]

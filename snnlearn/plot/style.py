@@ -10,9 +10,8 @@ import pandas as pd
 import xarray as xr
 from matplotlib.axes import Axes
 
-from snnlearn.design import TrialKind
 from snnlearn.design.notation import write_cue
-from snnlearn.errors import InputError, choices
+from snnlearn.errors import InputError, require
 from snnlearn.result import Result
 
 # Okabe and Ito's palette, which stays distinct with colour blindness.
@@ -74,10 +73,7 @@ def axes(ax: Axes | None) -> Axes:
 
 def group_data(result: Result, group: str | None) -> xr.Dataset:
     """One group's data, by default the first's, without its padding."""
-    names = result.groups
-    if group is not None and group not in names:
-        raise InputError(f"There is no group '{group}'. {choices(group, names)}")
-    data = result.data.sel(group=group or names[0])
+    data = result.data.sel(group=require(group or result.groups[0], result.groups, "group"))
     return data.isel(trial=slice(int((data["phase"] > 0).sum())))
 
 
@@ -121,8 +117,7 @@ def mark_events(ax: Axes, result: Result, data: xr.Dataset, chosen: xr.DataArray
     """Lines at the cues and the outcome of the first chosen trial."""
     subject, trial = np.argwhere(chosen.to_numpy())[0]
     key = int(data["phase"][trial]), data["trial_type"][subject, trial].item()
-    kinds = result.design.kinds(data["group"].item())
-    kind: TrialKind = next(kind for kind in kinds if (kind.phase, kind.type.label) == key)
+    kind = result.design.kinds_by_label(data["group"].item())[key]
     given = bool((data["outcome"].where(chosen, 0) != 0).any())
     marks = {kind.onsets[cues[0]]: "".join(map(write_cue, cues)) for cues in kind.type.chain}
     mixed = (data["trial_type"].where(chosen, key[1]) != key[1]).any()

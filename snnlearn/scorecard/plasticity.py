@@ -95,9 +95,10 @@ def share_of_peak(*delays_s: float) -> Callable[[Simulation], Any]:
     return measure
 
 
-def rank_of_chosen(result: Simulation) -> Any:
-    """The share of synapses that end weaker than the chosen one was over the last half hour."""
-    return (result.data["final_weights"] < result.data["chosen_weight"][50:].mean()).mean()
+def distal_runs(model: str, subjects: int, seed: int) -> list[float]:
+    """Whether each of several networks is reinforced. Now and then one meets too few pairings."""
+    seeds = np.random.SeedSequence(seed).generate_state(max(subjects, 4)).tolist()
+    return [simulate(model, seed=each, progress=False).data["reinforced"].item() for each in seeds]
 
 
 def shift_after_closing(result: Simulation) -> Any:
@@ -160,7 +161,13 @@ HEBBIAN = [
         share_of_peak(-1, 0, 5),
         below(0.1),
     ),
-    row("distal reward: chosen synapse's rank", "distal_reward", rank_of_chosen, above(0.75)),
+    Phenomenon(
+        "distal reward: runs that reinforce (share)",
+        distal_runs,
+        np.mean,
+        above(0.4),
+        ("distal_reward",),
+    ),
     row(
         "ocular: one eye wins a cell",
         "ocular_dominance",

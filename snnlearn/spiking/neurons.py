@@ -19,7 +19,7 @@ def leaky_cells(
     *,
     tau_membrane: b2.Quantity,
     tau_synapse: b2.Quantity = 5 * ms,
-    noise: b2.Quantity = 0 * mV,
+    noise: b2.Quantity | None = None,
     refractory: b2.Quantity = 0 * ms,
     current: str = "I_syn",
     equations: str = "",
@@ -34,10 +34,15 @@ def leaky_cells(
     """
     membrane = LEAKY.format(
         current=current,
-        noise=MEMBRANE_NOISE if noise else "",
+        noise="" if noise is None else MEMBRANE_NOISE,
         flag="(unless refractory)" if refractory else "",
     )
-    constants = {"v_rest": REST, "v_threshold": THRESHOLD, "R": RESISTANCE, "sigma": noise}
+    constants = {
+        "v_rest": REST,
+        "v_threshold": THRESHOLD,
+        "R": RESISTANCE,
+        "sigma": noise or 0 * mV,
+    }
     constants |= {"tau_membrane": tau_membrane, "tau_synapse": tau_synapse}
     cells = b2.NeuronGroup(
         size,

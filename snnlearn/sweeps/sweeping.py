@@ -19,9 +19,9 @@ from snnlearn.execution import all_cores
 from snnlearn.files import read_text, whole_file
 from snnlearn.model import Model
 from snnlearn.netcdf import read_netcdf, write_netcdf
+from snnlearn.planning import Request, check_memory, draw_seed, versions
 from snnlearn.progress import progress_bar
 from snnlearn.result import MEASURES
-from snnlearn.running import Request, check_memory, draw_seed, versions
 from snnlearn.sweeps.report import problems
 from snnlearn.sweeps.tasks import Task
 from snnlearn.sweeps.workers import locally, on_cluster
@@ -55,11 +55,11 @@ def sweep(
     axes = _axes(base, grid or {})
     store = None if folder is None else Path(folder)
     request = Request(subjects=subjects, seed=_seed(seed, store), workers=workers)
-    lengths = [max(sum(sum(p.counts) for p in d.phases(g)) for g in d.groups) for d in loaded]
+    trials = max(design.most_trials for design in loaded)
     groups = list(dict.fromkeys(group for design in loaded for group in design.groups))
     shape = (*map(len, axes.values()), len(loaded))
-    check_memory(100.0 * math.prod(shape) * len(groups) * request.subjects * max(lengths))
-    data = _empty(axes, loaded, groups, request.subjects, max(lengths))
+    check_memory(100.0 * math.prod(shape) * len(groups) * request.subjects * trials)
+    data = _empty(axes, loaded, groups, request.subjects, trials)
 
     size = SPIKING_SUBJECTS_PER_TASK if base.threaded else RATE_SUBJECTS_PER_TASK
     waiting = []
@@ -83,7 +83,7 @@ def sweep(
 
     tasks = [task for _, task in waiting]
     cores = request.workers or all_cores()
-    if not base.threaded and len(tasks) * max(lengths) < RATE_TRIALS_WORTH_PROCESSES:
+    if not base.threaded and len(tasks) * trials < RATE_TRIALS_WORTH_PROCESSES:
         cores = request.workers or 1
     finished = locally(tasks, cores) if client is None else on_cluster(tasks, client)
     with progress_bar("sweep", progress) as report, closing(finished):

@@ -15,8 +15,8 @@ from snnlearn.design import Design
 from snnlearn.errors import InputError, RangeWarning
 from snnlearn.execution import execute
 from snnlearn.model import Model
+from snnlearn.planning import plan, versions
 from snnlearn.result import MEASURES
-from snnlearn.running import plan, versions
 
 KEPT = ("phase", "trial_type", "outcome", *MEASURES)
 

@@ -13,13 +13,15 @@ from snnlearn.design.schedule import BASELINE_S
 from snnlearn.spiking.dopamine_circuit.anatomy import Anatomy
 from snnlearn.spiking.rig import Switch
 
+NO_KIND = -1
 GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 def switches(anatomy: Anatomy, spike_charge: b2.Quantity) -> list[Switch]:
     model, schedule = anatomy.model, anatomy.schedule
     effects = model.by_kind("dopamine_effect", schedule)
-    found: list[Switch] = []
+    # Wired even if never used, so that designs with and without probes share compiled code.
+    found = _probe(NO_KIND, 0.0)
     for place, kind in enumerate(schedule.kinds):
         found += _windows(place, kind, float(spike_charge))
         whole_trial = partial(Switch, place, -BASELINE_S, kind.length - BASELINE_S)
@@ -27,10 +29,14 @@ def switches(anatomy: Anatomy, spike_charge: b2.Quantity) -> list[Switch]:
         changes += _whole_trial_changes(anatomy, kind)
         found += [whole_trial(*change) for change in changes if np.any(change[2])]
         if kind.type.is_probe:
-            # Lasts until the next cue, by when the weights after this trial have been read.
-            probe = partial(Switch, place, -BASELINE_S, kind.length)
-            found += [probe("dopamine", "paused", 1), probe("striatum", "blocked", 1)]
+            found += _probe(place, kind.length)
     return found
+
+
+def _probe(place: int, trial_length: float) -> list[Switch]:
+    """Lasts until the next cue, by when the weights after this trial have been read."""
+    switch = partial(Switch, place, -BASELINE_S, trial_length)
+    return [switch("dopamine", "paused", 1), switch("striatum", "blocked", 1)]
 
 
 def has_lesion(schedule: Schedule, group: str) -> bool:
