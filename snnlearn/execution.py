@@ -3,6 +3,7 @@
 The fused engine steps without Python's lock, so threads use all cores with nothing to start up.
 """
 
+import gc
 import math
 import threading
 import warnings
@@ -20,6 +21,8 @@ from snnlearn.joining import join_groups, join_subjects
 from snnlearn.model import Model, Options
 from snnlearn.progress import progress_bar
 from snnlearn.result import Provenance, Result
+
+LONG_RUN_TRIALS = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +79,8 @@ def execute(plans: Sequence[Plan], progress: bool = True) -> list[Result]:
                 job.run(show)
         if threaded:
             _run_in_threads(threaded, show)
+    if any(job.plan.model.threaded and job.schedule.kind.size > LONG_RUN_TRIALS for job in jobs):
+        gc.collect()  # Brian2's objects form cycles, which would keep their monitors' memory
     return [_result(plan, [job for job in jobs if job.plan is plan]) for plan in plans]
 
 

@@ -102,7 +102,7 @@ def distal_runs(model: str, subjects: int, seed: int) -> list[float]:
 
 
 def shift_after_closing(result: Simulation) -> Any:
-    closed = ensembles.close_eye(result.data["inputs"], "left", after=0.1)
+    closed = ensembles.close_eye(result.data["inputs"], "left")
     return simulate(result.model, closed, seed=result.seed, progress=False).data["right_eye_share"]
 
 
@@ -171,7 +171,7 @@ HEBBIAN = [
     row(
         "ocular: one eye wins a cell",
         "ocular_dominance",
-        lambda r: abs(r.data["preference"][-1]),
+        lambda r: abs(r.data["preference"][-500:].mean()),
         above(0.9),
     ),
     row(
