@@ -11,6 +11,7 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from snnlearn.design.notation import NUMBER
 from snnlearn.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 RESULTS = Path("results")
 
 # A spreadsheet would run these as formulas. A trial type with no cue, like +0.5, can do no harm.
-FORMULA = r"^(?=\s*[-+=@])(?![-+][-+0-9.@e]*$)"
+FORMULA = rf"^(?=\s*[-+=@])(?![-+](?:-?{NUMBER})?(?:@{NUMBER})?$)"
 
 
 def file_name(text: str) -> str:

@@ -114,7 +114,8 @@ def _trained_state(trained: Result, model: Model) -> xr.Dataset:
     if trained.data.sizes["group"] * trained.data.sizes["subject"] > 1:
         raise InputError("choose one subject to start from, as in result.subject(1, 'control').")
     data = trained.data.isel(group=0, subject=0, drop=True)
-    return xr.Dataset({str(k)[6:]: v for k, v in data.items() if str(k).startswith("final_")})
+    final = [str(name) for name in data if str(name).startswith("final_")]
+    return xr.Dataset({name.removeprefix("final_"): data[name] for name in final})
 
 
 def provenance_of(model: NamedModel, request: Request, **details: Any) -> Provenance:

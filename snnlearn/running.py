@@ -99,13 +99,21 @@ def rerun(saved: Simulation, model: type[NamedModel] | None = None) -> Simulatio
     if origin.design is None:
         return simulate(loaded, data.get("inputs"), seed=origin.seed, engine=origin.engine)
     start = None
-    if earlier := {k: f"final_{str(k)[6:]}" for k in data if str(k).startswith("start_")}:
+    if earlier := {
+        k: str(k).replace("start_", "final_", 1) for k in data if str(k).startswith("start_")
+    }:
         first = data[list(earlier)].isel(group=[0], subject=[0]).rename(earlier)
         start = Result(
-            first.rename({d: str(d)[6:] for d in first.dims if "start_" in str(d)}), origin
+            first.rename(
+                {d: str(d).removeprefix("start_") for d in first.dims if "start_" in str(d)}
+            ),
+            origin,
         )
     settings = origin.model_dump(include={"subjects", "seed", "engine", "record"})
-    return run(origin.design, loaded, start=start, **settings)
+    again = run(origin.design, loaded, start=start, **settings)
+    if data["outcome"].shape != again.data["outcome"].shape:  # one subject was saved alone
+        return again.subject(data["subject"].item(), data["group"].item())
+    return again
 
 
 def build_network(design: Design | str, model: Model | str, seed: int | None = None) -> Any:

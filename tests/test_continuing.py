@@ -91,3 +91,8 @@ def test_elephant_finds_the_burst_in_exported_spikes():
     own = result.data["vta_rate"].sel(group="main", subject=2, trial=1)
     np.testing.assert_allclose(rate.rescale("Hz").magnitude.ravel(), own)
     assert own.idxmax() in (2.0, 2.1)
+
+
+def test_one_saved_subject_is_repeated_alone(tmp_path):
+    one = sl.run("partial", "td", subjects=3, seed=np.int64(5)).subject(2, "half")
+    xr.testing.assert_identical(sl.rerun(through_a_file(one, tmp_path)).data, one.data)

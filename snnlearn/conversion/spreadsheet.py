@@ -72,11 +72,9 @@ def _groups_and_phases(rows: dict[int, list[str]], draft: Draft) -> dict[int, li
 
 def _from_calmr(cell: str, draft: Draft) -> str:
     text = "".join(cell.split())
-    entries = [
-        entry for part in text.removeprefix("!").split("/") if (entry := _calmr_trial(part, draft))
-    ]
-    if sum(count for count, _ in entries) > MOST_TRIALS:
-        raise InputError(f"a group may have up to {MOST_TRIALS:,} trials.")
+    entries = [_calmr_trial(part, draft) for part in text.removeprefix("!").split("/")]
+    if not 0 < sum(count for count, _ in entries) <= MOST_TRIALS:
+        raise InputError(f"a phase has from 1 to {MOST_TRIALS:,} trials.")
     blocks = math.gcd(*(count for count, _ in entries))
     if text.startswith("!"):
         if blocks > 1 and len(entries) > 1:

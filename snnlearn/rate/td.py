@@ -141,7 +141,8 @@ class TD(Model):
     def _late_taps(self, schedule: Schedule) -> np.ndarray:
         """[cue]: the tap that is active as the cue ends, on the first kind of trial that has it."""
         lengths = {cue: kind.timing.cue_s for kind in schedule.kinds[::-1] for cue in kind.onsets}
-        return np.array([max(self._step(lengths.get(cue, 0)) - 1, 0) for cue in schedule.cues], int)
+        usual = schedule.kinds[0].timing.cue_s
+        return np.array([self._step(lengths.get(cue, usual)) - 1 for cue in schedule.cues], int)
 
 
 def discounted_sums(x: np.ndarray, decay: float) -> np.ndarray:
