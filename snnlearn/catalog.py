@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -53,6 +54,8 @@ def load_model(
         model_class, given = source, {}
     elif (path := _find(source, bundled.MODELS)) is not None:
         file = _read_model_file(path)
+        if (path.parent / f"{file.equations.partition(':')[0]}.py").is_file():
+            sys.path.append(str(path.parent.resolve()))  # kept, so that workers find it too
         model_class, given = find_class(file.equations), {"name": path.stem, **file.parameters}
     else:
         raise InputError(f"There is no model '{source}'. {choices(str(source), bundled.MODELS)}")

@@ -46,6 +46,7 @@ def learning_curves(
     low, high = ax.get_ylim()
     ax.set_ylim(low, high + 0.18 * (high - low))
     style.shade_phases(ax, results[0], str(group))
+    ax.locator_params(axis="x", integer=True)
     ax.set(xlabel="Trial", ylabel=f"{measure.replace('_', ' ').capitalize()} (outcome units)")
     return ax
 

@@ -81,6 +81,9 @@ def sweep(data: xr.Dataset, summary: pd.DataFrame) -> Figure:
                 color=style.colour(data.attrs["model"]),
             )
             ax.set(xlabel="".join(swept), ylabel="Expectation (outcome units)")
+            # One scale that includes zero, or noise would look like an effect.
+            ax.update_datalim([(np.mean(x), level) for level in (0, *limits.values())])
+            ax.autoscale_view()
     if len(swept) > 1 and cases:
         figure.colorbar(image, ax=axes, label="Expectation (outcome units)")
     averaged = f", averaged over {', '.join(swept[2:])}" * (len(swept) > 2)

@@ -30,6 +30,7 @@ def trial_map(
     for start in np.flatnonzero(np.diff(data["phase"]))[:40]:
         ax.axhline(start + 1.5, color="0.25", linewidth=0.8)
     style.mark_events(ax, result, data, style.chosen_trials(data, None))
+    ax.locator_params(axis="y", integer=True)
     ax.set_ylabel("Trial")
     return ax
 

@@ -69,7 +69,8 @@ def figure(table: pd.DataFrame) -> "Figure":
 
     criteria = {each.name: each.criterion for each in PHENOMENA}
     names = list(table["phenomenon"].unique())
-    colours = style.colours(table["model"].unique())
+    compared = table.loc[table.duplicated("phenomenon", keep=False), "model"]
+    colours = style.colours(compared.unique())  # the other rows' names say what they ran
     columns = np.array_split(np.array(names, object), 2 if len(names) > 30 else 1)
     drawn = Figure(figsize=(8 * len(columns), 1.8 + 0.27 * len(columns[0])), layout="constrained")
     edge = 1.35
@@ -80,7 +81,10 @@ def figure(table: pd.DataFrame) -> "Figure":
             ax.barh(y, high - low, 0.85, low, color="0.88", zorder=0)
             rows = table[table["phenomenon"] == name]
             for turn, row in enumerate(rows.itertuples()):
-                level, colour = y + 0.24 * (turn - (len(rows) - 1) / 2), colours[row.model]
+                level, colour = (
+                    y + 0.24 * (turn - (len(rows) - 1) / 2),
+                    colours.get(row.model, "0.4"),
+                )
                 ax.hlines(level, row.lowest, row.highest, colour)
                 x = np.clip(row.measured, -edge, edge)
                 ax.plot(x, level, "o" if row.holds else "X", color=colour, ms=4 if row.holds else 9)
@@ -90,6 +94,7 @@ def figure(table: pd.DataFrame) -> "Figure":
         ax.grid(axis="y", color="0.93", linewidth=0.5)
     for model, colour in colours.items():
         ax.plot([], [], "o", color=colour, label=style.title(model))
-    drawn.legend(loc="outside lower center", ncols=6, frameon=False)
+    ax.plot([], [], "o", color="0.4", label="A model of its own")
+    drawn.legend(loc="outside lower center", ncols=7, frameon=False)
     drawn.suptitle("Scorecard. Grey: the criterion. Lines: the range of subjects. Cross: it fails.")
     return drawn

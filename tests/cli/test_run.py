@@ -110,3 +110,15 @@ def test_ctrl_c_leaves_nothing_behind(tmp_path, engine):
     assert b"Traceback" not in process.communicate()[1]
     assert process.returncode == 130
     assert not list(tmp_path.iterdir())
+
+
+def test_a_model_file_finds_the_module_beside_it(command, monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    Path("mine").mkdir()
+    Path("mine/half.toml").write_text('equations = "halving:Half"')
+    Path("mine/halving.py").write_text(
+        "import snnlearn as sl\n"
+        "class Half(sl.TrialModel):\n"
+        "    def update(self, trial): return {'strength': trial.outcome / 2}\n"
+    )
+    assert re.search(r"A\? +0\.50", command("run", "A+ | A?", "--model", "mine/half.toml")[1])
