@@ -19,7 +19,6 @@ from snnlearn.errors import InputError, choices, require
 from snnlearn.netcdf import read_netcdf, write_netcdf
 
 MEASURES = ("expectation", "cue_error", "outcome_error")
-TRIAL_DIMS = ("group", "subject", "trial")
 SPIKE_COLUMNS = ("group", "subject", "trial", "cell", "time")
 LAST_TRIALS = 5
 MOST_ROWS = 60

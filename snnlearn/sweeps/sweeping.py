@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from snnlearn.catalog import class_path, load_conditioning_model, load_design
+from snnlearn.catalog import INLINE_GROUP, class_path, load_conditioning_model, load_design
 from snnlearn.design import Design
 from snnlearn.errors import InputError, RangeWarning, choices
 from snnlearn.execution import all_cores
@@ -111,7 +111,7 @@ def _named_designs(designs: Any) -> list[Design]:
     sources = designs if isinstance(designs, list | tuple) else [designs]
     loaded = [load_design(source) for source in sources]
     loaded = [
-        design.replace(name=source) if design.groups.get("main") == source else design
+        design.replace(name=source) if design.groups.get(INLINE_GROUP) == source else design
         for design, source in zip(loaded, sources, strict=True)
     ]
     if not loaded or len({design.name for design in loaded}) < len(loaded):
